@@ -1,0 +1,1 @@
+"""From raw CSVs to figures, tables, claims and the report."""

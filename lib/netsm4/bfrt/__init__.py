@@ -1,0 +1,1 @@
+"""BF Runtime: its messages, table schemas and entries."""

@@ -1,0 +1,1 @@
+"""Run a switch and write raw CSVs."""

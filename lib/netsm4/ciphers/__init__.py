@@ -1,0 +1,1 @@
+"""The ciphers' maths: key schedules and lookup tables."""

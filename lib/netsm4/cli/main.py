@@ -1,0 +1,62 @@
+"""The `netsm4` command: gathers the commands, and prints a user's error as one line."""
+
+import importlib
+import pkgutil
+import sys
+from typing import Annotated
+
+import typer
+
+from netsm4 import __version__
+from netsm4.cli import commands
+from netsm4.errors import Netsm4Error
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"netsm4 {__version__}")
+        raise typer.Exit
+
+
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """SM4 inside a Tofino switch: generate the P4, run it, and redraw the paper's figures.
+
+    Example: netsm4 reproduce --out results
+    """
+
+
+def _application(first_word: str) -> typer.Typer:
+    """Import only the command that was asked for, or all of them if none was."""
+    app = typer.Typer(
+        callback=_top,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,  # They would print local variables, keys among them.
+    )
+    modules = {m.name.rstrip("_"): m.name for m in pkgutil.iter_modules(commands.__path__)}
+    for name in [first_word] if first_word in modules else modules:
+        command = importlib.import_module(f"{commands.__name__}.{modules[name]}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run one command and exit: 0 on success, 2 on a user's error."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        _application(arguments[0] if arguments else "")(arguments, prog_name="netsm4")
+    except Netsm4Error as error:
+        print(f"netsm4: {error}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        name = error.filename2 or error.filename
+        print(f"netsm4: {name}: {error.strerror}" if name else f"netsm4: {error}", file=sys.stderr)
+        sys.exit(2)

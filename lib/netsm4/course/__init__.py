@@ -1,0 +1,1 @@
+"""Diagrams, widgets and exercises for the notebooks."""

@@ -1,0 +1,1 @@
+"""From ports, loops and frames to throughput and latency."""

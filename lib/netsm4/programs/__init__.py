@@ -1,0 +1,24 @@
+"""The list of programs. Each folder here renders one folder of p4src/ and makes its entries."""
+
+from dataclasses import replace
+
+from netsm4.errors import Netsm4Error
+from netsm4.programs import sm4
+from netsm4.programs.common.program import Program
+
+PROGRAMS: dict[str, Program] = {
+    program.name: program
+    for family in (
+        sm4,
+    )
+    for program in family.PROGRAMS
+}  # fmt: skip
+
+
+def get_program(name: str) -> Program:
+    """The program of that name. The suffix `-timed` gives the build for hardware campaigns."""
+    wanted = name.strip().lower()
+    plain = wanted.removesuffix("-timed")
+    if plain not in PROGRAMS:
+        raise Netsm4Error(f"there is no program {name!r}; choose from {', '.join(PROGRAMS)}")
+    return replace(PROGRAMS[plain], name=wanted, timed=wanted != plain)

@@ -1,0 +1,1 @@
+"""What every program shares; answers p4src/common/."""

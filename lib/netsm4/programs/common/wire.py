@@ -1,0 +1,67 @@
+"""The constants of docs/wire-format.md. The P4 templates and the entries both take them here."""
+
+from enum import IntEnum
+
+VERSION = 0xE1  # the first byte after the UDP header of a link frame: 0xE0 + the format's number
+LINK_HEADER_BYTES = 4
+SWITCH_IDS = range(1, 1 << 14)
+EPOCHS = (1, 2, 3)  # 0 means that the sender has no key in use
+
+
+class Role(IntEnum):
+    """What a port is for."""
+
+    UNUSED = 0
+    HOST = 1
+    LINK = 2
+    LOOP = 3
+
+
+class Mode(IntEnum):
+    ENCRYPT = 0
+    DECRYPT = 1
+
+
+class Next(IntEnum):
+    """Where a packet goes after this pass."""
+
+    NOWHERE = 0
+    LOOP = 1
+    ROUTE = 2
+    DELIVER = 3  # decrypted: only routes to host ports apply
+
+
+class Suite(IntEnum):
+    """The second byte of the link header: which cipher and mode made the payload."""
+
+    SM4_ECB = 1
+    SM4_CTR = 2
+    AES_ECB = 3
+    CHACHA20 = 4
+    CHACHA_PRIMITIVES = 5
+    SIPID = 6
+    HALFSIPHASH = 7
+
+
+class Drop(IntEnum):
+    """Why a packet was dropped: the index into every counter named `drops`."""
+
+    NO_POLICY = 1
+    NO_ROUTE = 2
+    NO_KEY = 3
+    UNKNOWN_PROTOCOL = 4
+    FRAGMENT = 5
+    IP_OPTIONS = 6
+    LENGTH_MISMATCH = 7
+    TOO_SHORT = 8
+    TOO_LONG = 9
+    NOT_WHOLE_BLOCKS = 10
+    NOT_ENCRYPTED = 11
+    WRONG_PEER = 12
+    NO_NONCE = 13
+    AUTH_FAILED = 14
+
+    @property
+    def reason(self) -> str:
+        """The name under which commands report it."""
+        return self.name.lower()

@@ -1,0 +1,1 @@
+"""The CSV formats, their readers and manifests."""

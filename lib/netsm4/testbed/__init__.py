@@ -1,0 +1,1 @@
+"""Testbed files, the controller, wires, keys and the SDE's tools."""

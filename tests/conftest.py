@@ -1,0 +1,55 @@
+"""Fixtures that every test folder shares."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from netsm4.cli.main import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=25,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(config, items):
+    """The SDE's tests take minutes each, so they run only when asked for."""
+    if "sde" not in config.option.markexpr:
+        for item in items:
+            if item.get_closest_marker("sde"):
+                item.add_marker(pytest.mark.skip(reason="needs the SDE; run with -m sde"))
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """The folder of files written elsewhere: vectors, captures and logs."""
+    folder = Path(__file__).resolve().parents[2] / "shared" / "samples"
+    if not folder.is_dir():
+        pytest.skip("the outside samples are not in ../shared/samples")
+    return folder
+
+
+@dataclass
+class Ran:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run `netsm4 ARGUMENTS...` in this process."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Ran(stop.value.code, *capsys.readouterr())
+
+    return run
