@@ -1,0 +1,18 @@
+"""Latency below saturation, from a packet's passes and its looping frame."""
+
+from netsm4.model.parameters import FRONT_GBPS, PASS_NS, RESUBMIT_PASSES
+from netsm4.model.ports import Cost, wire_bits
+
+
+def latency_ns(cost: Cost, port_gbps: float = FRONT_GBPS.value) -> float:
+    """Time inside one switch: each pass, and each loop's frame clocked through a loop port."""
+    passes = cost.passes + cost.resubmits * RESUBMIT_PASSES.value
+    return passes * PASS_NS.value + cost.loops * wire_bits(cost.loop_frame_bytes) / port_gbps
+
+
+def round_trip_ns(there: Cost | None = None, back: Cost | None = None) -> float:
+    """Time inside two switches, there and back. `None` is a packet forwarded in clear.
+
+    Hosts, NICs and cables are left out, so only a difference of two results compares with an RTT.
+    """
+    return sum(2 * (latency_ns(cost) if cost else PASS_NS.value) for cost in (there, back))

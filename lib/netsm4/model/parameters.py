@@ -1,0 +1,66 @@
+"""The model's parameters, each with its meaning, its source and the points it was solved from."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """`solved_from` holds ids of data/published: a result that uses it cannot confirm those."""
+
+    name: str
+    value: float
+    unit: str
+    meaning: str
+    origin: str
+    solved_from: tuple[str, ...] = ()
+
+
+FRONT_GBPS = Parameter(
+    "front_gbps", 100, "Gbps", "line rate of a front port, looped or not", "100G Ethernet"
+)
+OVERHEAD_BYTES = Parameter(
+    "overhead_bytes", 24, "B", "FCS, preamble and gap around each frame", "Ethernet: 4 + 8 + 12"
+)
+SHORTEST_FRAME_BYTES = Parameter(
+    "shortest_frame_bytes", 60, "B", "a shorter frame is padded to this, before FCS", "Ethernet"
+)
+INTERNAL_GBPS = Parameter(
+    "internal_gbps",
+    117.4,
+    "Gbps",
+    "rate of internal port 68 or 196, with a front port's overhead counted",
+    "solved from P4-AES's result for AES-128",
+    solved_from=("aes.128.gbps", "aes.128.mpps", "aes.128.gbytes", "sipid.aes_rate"),
+)
+PIPE_PPS = Parameter(
+    "pipe_pps",
+    1.22e9,
+    "passes/s",
+    "passes that one pipe takes",
+    "unconfirmed: one packet per tick of Tofino 1's 1.22 GHz clock",
+)
+PASS_NS = Parameter(
+    "pass_ns",
+    626.7,
+    "ns",
+    "one pass through parsers, stages and an empty queue",
+    "solved from P4EAD's median latency at its lightest load",
+    solved_from=("ascon.latency.450",),
+)
+RESUBMIT_PASSES = Parameter(
+    "resubmit_passes",
+    0.5,
+    "passes",
+    "the time that a resubmit takes",
+    "unconfirmed: it repeats one of the two gresses",
+)
+
+PARAMETERS = (
+    FRONT_GBPS,
+    OVERHEAD_BYTES,
+    SHORTEST_FRAME_BYTES,
+    INTERNAL_GBPS,
+    PIPE_PPS,
+    PASS_NS,
+    RESUBMIT_PASSES,
+)
