@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,10 +41,13 @@ class Entry:
     `Ingress.routing.route`. A ternary or range field left out of `key` matches anything. The
     lowest `priority` wins. An empty `key` sets the default action. `action` is None for a table
     that has none: port metadata, a register or a counter.
+
+    A P4 table's `data` are whole numbers or `Fresh`. The chip's fixed tables also take text,
+    booleans and bytes, and a register read from every pipe gives a list, one number for each.
     """
 
     table: str
     key: Mapping[str, Match]
     action: str | None
-    data: Mapping[str, int | Fresh] = field(default_factory=dict, repr=False)  # may hold keys
+    data: Mapping[str, Any] = field(default_factory=dict, repr=False)  # may hold keys
     priority: int | None = None

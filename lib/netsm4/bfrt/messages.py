@@ -1,0 +1,68 @@
+"""The messages and calls of bfruntime.proto.
+
+The file is compiled on import, so no generated code ties the project to one protobuf version. The
+classes live in a pool of their own, and so can share a process with the SDE's.
+"""
+
+import shutil
+import tempfile
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+from grpc_tools import protoc
+
+Message = Any  # The classes exist only at run time.
+
+SERVICE = "bfrt_proto.BfRuntime"
+ALL_PIPES = 0xFFFF
+_DETAILS = "grpc-status-details-bin"
+_ERROR_URL = "type.googleapis.com/bfrt_proto.Error"
+
+# A switch sends its whole compiled program with the schema, and a batch's errors in one trailer.
+CHANNEL_OPTIONS = (
+    ("grpc.max_receive_message_length", 1 << 28),
+    ("grpc.max_metadata_size", 1 << 24),
+    ("grpc.absolute_max_metadata_size", 1 << 24),
+)
+
+
+def _compile() -> descriptor_pb2.FileDescriptorProto:
+    with tempfile.TemporaryDirectory() as folder:
+        # protoc splits a search path at ':' and '=', which the package's own path may contain.
+        source = shutil.copy(Path(__file__).with_name("bfruntime.proto"), folder)
+        compiled = Path(folder, "compiled")
+        if protoc.main(["protoc", f"-I{folder}", f"--descriptor_set_out={compiled}", str(source)]):
+            raise RuntimeError("protoc could not compile bfruntime.proto")
+        return descriptor_pb2.FileDescriptorSet.FromString(compiled.read_bytes()).file[0]
+
+
+PROTO = _compile()
+_classes = message_factory.GetMessages([PROTO], descriptor_pool.DescriptorPool())
+pb = SimpleNamespace(**{name.rpartition(".")[2]: made for name, made in _classes.items()})
+
+# For each call: gRPC's word for its shape, its request and its response.
+CALLS: dict[str, tuple[str, Message, Message]] = {
+    call.name: (
+        "_".join("stream" if s else "unary" for s in (call.client_streaming, call.server_streaming)),
+        _classes[call.input_type[1:]],
+        _classes[call.output_type[1:]],
+    )
+    for call in PROTO.service[0].method
+}
+
+
+def pack_errors(summary: str, errors: list[Message]) -> tuple[tuple[str, bytes]]:
+    """The trailer of a batch that failed: one Error for each item, the good ones included."""
+    status = pb.Status(code=2, message=summary)
+    for error in errors:
+        status.details.add(type_url=_ERROR_URL, value=error.SerializeToString())
+    return ((_DETAILS, status.SerializeToString()),)
+
+
+def unpack_errors(trailers: Any) -> dict[int, Message]:
+    """The Errors in a call's trailers, by the index of the item that failed."""
+    status = pb.Status.FromString(dict(trailers or ()).get(_DETAILS, b""))
+    errors = (pb.Error.FromString(detail.value) for detail in status.details)
+    return {index: error for index, error in enumerate(errors) if error.canonical_code}

@@ -1,0 +1,226 @@
+"""A switch's tables, read from bfrt.json, and the check of an entry against them."""
+
+import difflib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from netsm4.bfrt.entries import Entry, Fresh, Lpm, Match, Range, Ternary
+from netsm4.errors import Netsm4Error
+
+_PRIORITY = "$MATCH_PRIORITY"
+_BITS = {"uint8": 8, "uint16": 16, "uint32": 32, "int32": 32, "uint64": 64, "bool": 1}
+_MATCHES = {"Exact": int, "ATCAM": int, "Ternary": Ternary, "LPM": Lpm, "Range": Range}
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A key field or a data field."""
+
+    id: int
+    name: str
+    type: str  # "number", "bool", "string", "float", "buffer" or "container"
+    bits: int
+    size: int  # bytes on the wire
+    match: type | None = None  # for a key field: int, Ternary, Lpm or Range
+    repeated: bool = False
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Action:
+    id: int
+    name: str
+    data: Mapping[str, Field]
+
+
+@dataclass(frozen=True)
+class Table:
+    id: int
+    name: str  # as in an Entry: without the pipeline's
+    kind: str  # "MatchAction_Direct", "Counter", "Register", "PortMetadata", ...
+    size: int
+    const: bool  # its entries are in the P4, and cannot be written
+    key: Mapping[str, Field]
+    priority: Field | None
+    actions: Mapping[str, Action]
+    data: Mapping[str, Field]  # what every entry has, whatever its action
+    operations: tuple[str, ...]
+
+    def fields(self, action: str | None) -> Mapping[str, Field]:
+        """The data fields of an entry with this action."""
+        try:
+            return self._fields[action]
+        except KeyError:
+            raise _unknown(f"table {self.name} has no action", action, self.actions) from None
+
+    @cached_property
+    def _fields(self) -> dict[str | None, Mapping[str, Field]]:
+        by_action = {name: {**action.data, **self.data} for name, action in self.actions.items()}
+        return {None: self.data, **by_action}
+
+    def normal_key(self, entry: Entry) -> tuple[dict[str, Match], int | None]:
+        """An entry's key and priority as a switch holds them: every field, and values masked."""
+        if not entry.key:
+            return {}, None
+        given = entry.key
+        if not given.keys() <= self.key.keys():
+            name = next(name for name in given if name not in self.key)
+            raise _unknown(f"table {self.name} has no key field", name, self.key)
+        key = {name: self._match(field, given.get(name)) for name, field in self.key.items()}
+        if self.priority is None:
+            if entry.priority:
+                raise Netsm4Error(f"table {self.name} takes no priority; leave it out")
+            return key, None
+        return key, self._number(self.priority, entry.priority or 0)
+
+    def normal(self, entry: Entry) -> Entry:
+        """Check every name and width, and give the entry as a switch holds it."""
+        key, priority = self.normal_key(entry)
+        fields, data = self.fields(entry.action), entry.data
+        for name, value in data.items():
+            field = fields.get(name)
+            if field is None:
+                raise _unknown(f"{entry.action or self.name} has no data field", name, fields)
+            if field.type != "number" or type(value) is not int or value >> field.bits:
+                self._check_datum(field, value)
+        if self.kind.startswith("MatchAction_Direct"):
+            if entry.action is None:
+                choices = ", ".join(self.actions)
+                raise Netsm4Error(f"an entry of {self.name} needs an action; choose from {choices}")
+            if missing := self.actions[entry.action].data.keys() - data.keys():
+                raise Netsm4Error(f"{entry.action} needs a value for {', '.join(sorted(missing))}")
+        return Entry(self.name, key, entry.action, data, priority)
+
+    def _match(self, field: Field, match: Match | None) -> Match:
+        if match is None and field.match is not int:
+            if field.match is Range:
+                return Range(0, (1 << field.bits) - 1)
+            return Lpm(0, 0) if field.match is Lpm else Ternary(0, 0)
+        if field.match is int and isinstance(match, int):
+            return self._number(field, match)
+        if field.match is Ternary and isinstance(match, Ternary):
+            value, mask = self._number(field, match.value), self._number(field, match.mask)
+            return Ternary(value & mask, mask) if value & ~mask else match
+        if field.match is Lpm and isinstance(match, Lpm) and 0 <= match.prefix_len <= field.bits:
+            rest = field.bits - match.prefix_len
+            return Lpm(self._number(field, match.value) >> rest << rest, match.prefix_len)
+        if field.match is Range and isinstance(match, Range) and match.low <= match.high:
+            return Range(self._number(field, match.low), self._number(field, match.high))
+        wanted = {
+            int: "one exact value",
+            Ternary: "a value and a mask",
+            Lpm: f"a value and a prefix_len of 0 to {field.bits}",
+            Range: "a low and a high value, in that order",
+        }.get(field.match or object, "a kind of match that is not supported")
+        given = "nothing" if match is None else match
+        raise Netsm4Error(f"{field.name} of table {self.name} takes {wanted}, not {given}")
+
+    def _number(self, field: Field, value: int) -> int:
+        if value >> field.bits:
+            raise Netsm4Error(
+                f"{field.name} of table {self.name} is {field.bits} bits wide; "
+                f"{value:#x} does not fit"
+            )
+        return value
+
+    def _check_datum(self, field: Field, value: Any) -> None:
+        """Data may be key material, so the message leaves the value out."""
+        if field.type in ("number", "bool"):
+            if isinstance(value, Fresh):
+                fits = 0 < value.bits <= field.bits
+            else:
+                fits = isinstance(value, int) and not value >> field.bits
+            wanted = f"a whole number of at most {field.bits} bits"
+        elif field.choices:
+            fits, wanted = value in field.choices, f"one of {', '.join(field.choices)}"
+        else:
+            kind = {"string": str, "buffer": bytes, "float": float}.get(field.type, list)
+            fits, wanted = isinstance(value, kind), f"a value of type {kind.__name__}"
+        if not fits:
+            raise Netsm4Error(f"{field.name} in table {self.name} takes {wanted}")
+
+
+class Schema:
+    """The tables of a program's bfrt.json and, if given, the chip's fixed tables."""
+
+    def __init__(self, program: Mapping[str, Any], fixed: Mapping[str, Any] | None = None) -> None:
+        full = [table["name"] for table in program["tables"]]
+        short = [name.partition(".")[2] or name for name in full]
+        uses = Counter(short)  # Two pipelines may have tables of one name; those keep the prefix.
+        tables = [
+            _table(table, name if uses[name] == 1 else table["name"])
+            for table, name in zip(program["tables"], short, strict=True)
+        ]
+        self._aliases = dict(zip(full, tables, strict=True))
+        tables += [_table(table, table["name"]) for table in (fixed or {}).get("tables", ())]
+        self.tables: dict[str, Table] = {table.name: table for table in tables}
+        self.by_id: dict[int, Table] = {table.id: table for table in tables}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.tables or name in self._aliases
+
+    def table(self, name: str) -> Table:
+        """The table of that name, with or without the pipeline's."""
+        table = self.tables.get(name) or self._aliases.get(name)
+        if table is None:
+            raise _unknown("the program has no table", name, self.tables)
+        return table
+
+
+def _unknown(what: str, name: str | None, known: Iterable[str]) -> Netsm4Error:
+    names = list(known)
+    name = str(name)[:200]
+    endings = [other for other in names if other.lower().endswith(f".{name.lower()}")]
+    if near := endings or difflib.get_close_matches(name, names, n=1):
+        return Netsm4Error(f"{what} {name!r}; did you mean {near[0]}?")
+    listed = ", ".join(names[:8]) + (", ..." if len(names) > 8 else "")
+    return Netsm4Error(f"{what} {name!r}; it has {listed or 'none'}")
+
+
+def _table(described: Mapping[str, Any], name: str) -> Table:
+    key = {field["name"]: _field(field) for field in described.get("key", ())}
+    priority = key.pop(_PRIORITY, None)
+    return Table(
+        id=described["id"],
+        name=name,
+        kind=described["table_type"],
+        size=described.get("size", 0),
+        const="ConstTable" in described.get("attributes", ()),
+        key=key,
+        priority=priority,
+        actions={
+            action["name"]: Action(action["id"], action["name"], dict(_data(action)))
+            for action in described.get("action_specs", ())
+        },
+        data=dict(_data(described)),
+        operations=tuple(described.get("supported_operations", ())),
+    )
+
+
+def _data(owner: Mapping[str, Any]) -> Iterator[tuple[str, Field]]:
+    for item in owner.get("data", ()):
+        for described in item.get("oneof") or [item.get("singleton", item)]:
+            yield described["name"], _field(described)
+
+
+def _field(described: Mapping[str, Any]) -> Field:
+    typed = described.get("type", {"type": "container"})
+    kind, repeated = typed["type"], described.get("repeated", False)
+    bits = int(typed.get("width") or _BITS.get(kind, 0))
+    if repeated and described["name"] == "buffer":  # the packet generator's: a string of bytes
+        kind = "buffer"
+    elif kind != "bool" and bits:
+        kind = "number"
+    return Field(
+        id=described["id"],
+        name=described["name"],
+        type="string" if kind == "enum" else kind,
+        bits=bits,
+        size=(bits + 7) // 8,
+        match=_MATCHES.get(described.get("match_type", "")),
+        repeated=repeated,
+        choices=tuple(typed.get("choices", ())),
+    )
