@@ -1,0 +1,88 @@
+"""Build UDP frames, and find the payload in one."""
+
+import struct
+from dataclasses import dataclass
+from ipaddress import ip_address
+
+_MACS = bytes.fromhex("020000000002 020000000001")
+_VLAN, _IPV4, _IPV6 = b"\x81\x00", b"\x08\x00", b"\x86\xdd"
+_UDP = 17
+SHORTEST_FRAME = 60  # before the FCS; a network card pads to this
+
+
+@dataclass(frozen=True)
+class Offsets:
+    """Where a UDP frame's headers start, and its IP version."""
+
+    ip: int
+    udp: int
+    version: int
+
+
+def offsets(frame: bytes) -> Offsets | None:
+    """None if the frame is not UDP."""
+    ip = 18 if frame[12:14] == _VLAN else 14
+    kind = frame[ip - 2 : ip]
+    if kind == _IPV4 and len(frame) >= ip + 28 and frame[ip + 9] == _UDP:
+        return Offsets(ip, ip + 4 * (frame[ip] & 0xF), 4)
+    if kind == _IPV6 and len(frame) >= ip + 48 and frame[ip + 6] == _UDP:
+        return Offsets(ip, ip + 40, 6)
+    return None
+
+
+def _checksum(data: bytes) -> bytes:
+    """RFC 1071. 2^16 is 1 modulo 0xFFFF, so the sum of the words is the number's remainder."""
+    total = int.from_bytes(data + bytes(len(data) % 2), "big") % 0xFFFF
+    return (0xFFFF - total).to_bytes(2, "big")
+
+
+def udp_payload(frame: bytes) -> bytes | None:
+    """Every byte after the UDP header, without Ethernet's padding. None if it is not UDP."""
+    at = offsets(frame)
+    if at is None:
+        return None
+    return frame[at.udp + 8 : at.udp + int.from_bytes(frame[at.udp + 4 : at.udp + 6], "big")]
+
+
+def with_payload(frame: bytes, payload: bytes) -> bytes:
+    """A UDP frame's headers around another payload. A zero UDP checksum stays zero."""
+    at = offsets(frame)
+    if at is None:
+        raise ValueError("not a UDP frame")
+    ip, udp = bytearray(frame[at.ip : at.udp]), bytearray(frame[at.udp : at.udp + 8])
+    udp[4:6] = length = (8 + len(payload)).to_bytes(2, "big")
+    if at.version == 4:
+        ip[2:4] = (len(ip) + 8 + len(payload)).to_bytes(2, "big")
+        ip[10:12] = bytes(2)
+        total = _checksum(bytes(ip))
+        ip[10:12] = bytes(2) if total == b"\xff\xff" else total
+        addresses = ip[12:20]
+    else:
+        ip[4:6] = length
+        addresses = ip[8:40]
+    if any(udp[6:8]):
+        udp[6:8] = _checksum(bytes(addresses) + bytes([0, _UDP]) + length + udp[:6] + payload)
+    return (frame[: at.ip] + ip + udp + payload).ljust(SHORTEST_FRAME, b"\0")
+
+
+def udp_frame(
+    payload: bytes,
+    *,
+    source: str = "10.0.1.1",
+    destination: str = "10.0.2.1",
+    source_port: int = 49152,
+    destination_port: int = 5000,
+    vlan: int | None = None,
+    checksum: bool = True,
+) -> bytes:
+    """An Ethernet frame as a host sends it: IPv4 or IPv6 by its addresses, and no FCS."""
+    sender, receiver = ip_address(source), ip_address(destination)
+    if sender.version != receiver.version:
+        raise ValueError(f"{source} and {destination} are of different IP versions")
+    if sender.version == 4:
+        ip = _IPV4 + struct.pack(">BxxxHHBBxx", 0x45, 0, 0x4000, 64, _UDP)
+    else:
+        ip = _IPV6 + struct.pack(">IxxBB", 6 << 28, _UDP, 64)
+    tag = b"" if vlan is None else _VLAN + vlan.to_bytes(2, "big")
+    udp = struct.pack(">HHxxH", source_port, destination_port, checksum)
+    return with_payload(_MACS + tag + ip + sender.packed + receiver.packed + udp, payload)
