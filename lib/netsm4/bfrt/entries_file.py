@@ -1,0 +1,176 @@
+"""Read and write entries.json, the file of docs/entries.md."""
+
+import ipaddress
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from netsm4.bfrt.entries import Entry, Fresh, Lpm, Match, Range, Ternary
+from netsm4.errors import Netsm4Error
+from netsm4.files import write_text
+
+FORMAT = 1
+MAX_BYTES = 128 << 20
+_EXACT_IN_JSON = 1 << 53  # Other tools round a larger number, so it is written as text.
+_MAX_BITS = 4096
+_MAC = re.compile(r"[0-9a-f]{2}([:-][0-9a-f]{2}){5}", re.IGNORECASE)
+_PARTS = {kind: [field.name for field in fields(kind)] for kind in (Ternary, Lpm, Range)}
+_MATCHES = {frozenset(names): kind for kind, names in _PARTS.items()}
+
+
+@dataclass(frozen=True)
+class EntriesFile:
+    """All that a freshly started switch needs. The entries are written in order."""
+
+    program: str
+    loop_ports: Sequence[int]
+    entries: Sequence[Entry]
+
+
+def write_entries(path: Path, file: EntriesFile) -> None:
+    """One entry to a line. The file holds key material, so only its owner can read it."""
+    head = {"format": FORMAT, "program": file.program, "loop_ports": list(file.loop_ports)}
+    lines = "".join(f"  {json.dumps(name)}: {json.dumps(value)},\n" for name, value in head.items())
+    entries = ",\n".join(f"    {line}" for line in entry_lines(file.entries))
+    write_text(path, f'{{\n{lines}  "entries": [\n{entries}\n  ]\n}}\n', private=True)
+
+
+def entry_lines(entries: Sequence[Entry]) -> Iterator[str]:
+    """Each entry as one line of JSON."""
+    for entry in entries:
+        yield json.dumps(
+            {
+                "table": entry.table,
+                "key": {name: _plain(match) for name, match in entry.key.items()},
+                "priority": entry.priority,
+                "action": entry.action,
+                "data": {name: _plain(value) for name, value in entry.data.items()},
+            }
+        )
+
+
+def _plain(value: Match | Fresh) -> Any:
+    if isinstance(value, int):
+        return int(value) if value < _EXACT_IN_JSON else hex(value)
+    if isinstance(value, Fresh):
+        return {"fresh_bits": value.bits}
+    return {name: _plain(getattr(value, name)) for name in _PARTS[type(value)]}
+
+
+def read_entries(path: Path) -> EntriesFile:
+    """Check the file's form. Its names and widths are checked by whoever loads it."""
+    with path.open("rb") as stream:
+        content = stream.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise Netsm4Error(f"{path} is larger than {MAX_BYTES >> 20} MB; split it")
+    try:
+        return _file(json.loads(content, object_pairs_hook=_object))
+    except json.JSONDecodeError as error:
+        raise Netsm4Error(f"{path}:{error.lineno}: {error.msg}; the file must be JSON") from None
+    except UnicodeDecodeError:
+        raise Netsm4Error(f"{path} is not text; save it as UTF-8") from None
+    except (RecursionError, ValueError):
+        raise Netsm4Error(f"{path} nests too deeply, or has a number that is too long") from None
+    except Netsm4Error as error:
+        raise Netsm4Error(f"{path}: {error}") from None
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        seen: set[str] = set()
+        for name, _ in pairs:
+            if name in seen:
+                raise Netsm4Error(f"{name[:80]!r} stands twice in one object; remove one")
+            seen.add(name)
+    return members
+
+
+def _members(value: Any, **types: type) -> dict[str, Any]:
+    """An object's members, without those that are null. Names may be in either case."""
+    if not isinstance(value, dict):
+        raise Netsm4Error(f"expected an object with {', '.join(types)}")
+    given = {name.strip().lower(): item for name, item in value.items() if item is not None}
+    for name, item in given.items():
+        if name not in types and name != "comment":
+            raise Netsm4Error(f"{name[:80]!r} is not one of {', '.join(types)}, comment")
+        if not isinstance(item, types.get(name, object)):
+            kind = {str: "text", list: "a list", dict: "an object"}[types[name]]
+            raise Netsm4Error(f"{name} must be {kind}")
+    return given
+
+
+def _file(document: Any) -> EntriesFile:
+    stated = document.get("format") if isinstance(document, dict) else None
+    if stated is not None and _number(stated, "format") != FORMAT:
+        raise Netsm4Error(f"it has format {stated}; this version of netsm4 reads format {FORMAT}")
+    given = _members(document, format=object, program=str, loop_ports=list, entries=list)
+    if "entries" not in given:
+        raise Netsm4Error('it has no "entries"; `netsm4 generate` writes a file to start from')
+    entries = []
+    for index, item in enumerate(given["entries"], 1):
+        try:
+            entries.append(_entry(item))
+        except Netsm4Error as error:
+            raise Netsm4Error(f"entry {index}: {error}") from None
+    ports = tuple(_number(port, "each of loop_ports") for port in given.get("loop_ports", ()))
+    return EntriesFile(given.get("program", "").strip(), ports, entries)
+
+
+def _entry(item: Any) -> Entry:
+    given = _members(item, table=str, key=dict, priority=object, action=str, data=dict)
+    if "table" not in given:
+        raise Netsm4Error('it names no "table"')
+    return Entry(
+        given["table"].strip(),
+        {name: _match(match, name) for name, match in given.get("key", {}).items()},
+        given.get("action", "").strip() or None,
+        {name: _datum(value, name) for name, value in given.get("data", {}).items()},
+        _number(given["priority"], "priority") if "priority" in given else None,
+    )
+
+
+def _match(match: Any, name: str) -> Match:
+    if isinstance(match, str) and "/" in match:
+        address, _, length = match.partition("/")
+        return Lpm(_number(address, name), _number(length, name))
+    if not isinstance(match, dict):
+        return _number(match, name)
+    kind = _MATCHES.get(frozenset(match))
+    if kind is None:
+        forms = ", or ".join(" and ".join(parts) for parts in _PARTS.values())
+        raise Netsm4Error(f"{name[:80]!r} must be a number, or an object with {forms}")
+    return kind(*(_number(match[part], name) for part in _PARTS[kind]))
+
+
+def _datum(value: Any, name: str) -> int | Fresh:
+    if isinstance(value, dict) and value.keys() == {"fresh_bits"}:
+        return Fresh(_number(value["fresh_bits"], name))
+    return _number(value, name)
+
+
+def _number(value: Any, name: str) -> int:
+    """The message leaves the value out: it may be key material."""
+    if isinstance(value, float) and value.is_integer() and value < _EXACT_IN_JSON:
+        value = int(value)
+    elif isinstance(value, str) and len(value) <= _MAX_BITS:
+        value = _from_text(value.strip())
+    if not isinstance(value, int) or value >> _MAX_BITS:
+        raise Netsm4Error(
+            f'{name[:80]!r} must be a whole number from 0, such as 42 or "0x2a", or an address'
+        )
+    return int(value)
+
+
+def _from_text(text: str) -> int | None:
+    try:
+        if _MAC.fullmatch(text):
+            return int(re.sub("[:-]", "", text), 16)
+        if "." in text or ":" in text:
+            return int(ipaddress.ip_address(text))
+        return int(text, 0)  # It refuses 010, which could be hex, octal or decimal.
+    except ValueError:
+        return None
