@@ -45,7 +45,9 @@ pb = SimpleNamespace(**{name.rpartition(".")[2]: made for name, made in _classes
 # For each call: gRPC's word for its shape, its request and its response.
 CALLS: dict[str, tuple[str, Message, Message]] = {
     call.name: (
-        "_".join("stream" if s else "unary" for s in (call.client_streaming, call.server_streaming)),
+        "_".join(
+            "stream" if s else "unary" for s in (call.client_streaming, call.server_streaming)
+        ),
         _classes[call.input_type[1:]],
         _classes[call.output_type[1:]],
     )

@@ -1,0 +1,54 @@
+"""The software switch as a BF Runtime gRPC server."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import grpc
+
+from netsm4.bfrt.messages import CALLS, CHANNEL_OPTIONS, SERVICE
+from netsm4.emulator.server.device import Device
+from netsm4.emulator.server.service import Service
+from netsm4.emulator.switch import Switch
+from netsm4.errors import Netsm4Error
+
+_MAX_CALLS = 64  # Each client's stream counts as one for as long as the client stays.
+
+
+@contextmanager
+def serve(switch: Switch, listen: str = "127.0.0.1:0") -> Iterator[str]:
+    """Serve `switch` and yield the address. Port 0 picks a free one.
+
+    Like bf_switchd, the server asks for no password: whoever reaches it can read the keys.
+    """
+    host, _, port = listen.strip().rpartition(":")
+    if not (port.isdecimal() and len(port) <= 5 and int(port) < 1 << 16):
+        raise Netsm4Error(f"cannot listen on {listen!r}; give HOST:PORT, such as 127.0.0.1:50052")
+    host = host or "127.0.0.1"
+    service = Service(Device(switch))
+    handlers = {
+        name: getattr(grpc, f"{shape}_rpc_method_handler")(
+            getattr(service, name), request.FromString, response.SerializeToString
+        )
+        for name, (shape, request, response) in CALLS.items()
+    }
+    with ThreadPoolExecutor(_MAX_CALLS) as threads:
+        server = grpc.server(
+            threads,
+            [grpc.method_handlers_generic_handler(SERVICE, handlers)],
+            # By default, two servers could share a port and each get some of the calls.
+            options=[*CHANNEL_OPTIONS, ("grpc.so_reuseport", 0)],
+            maximum_concurrent_rpcs=_MAX_CALLS,
+        )
+        try:
+            bound = server.add_insecure_port(f"{host}:{int(port)}")
+        except RuntimeError:
+            raise Netsm4Error(
+                f"cannot listen on {listen}: the port is in use, or the address is not this "
+                "machine's; choose another"
+            ) from None
+        server.start()
+        try:
+            yield f"{host}:{bound}"
+        finally:
+            server.stop(None).wait()

@@ -1,0 +1,144 @@
+"""BF Runtime's five calls, with bf_switchd's rules for sessions, locks and errors."""
+
+import json
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from grpc import ServicerContext, StatusCode
+
+from netsm4.bfrt.messages import ALL_PIPES, Message, pack_errors, pb
+from netsm4.bfrt.refusals import EntryExists, EntryMissing, NotSupported, TableFull
+from netsm4.emulator.server.device import Device
+from netsm4.errors import Netsm4Error
+
+_CODES = {
+    EntryExists: StatusCode.ALREADY_EXISTS,
+    EntryMissing: StatusCode.NOT_FOUND,
+    TableFull: StatusCode.RESOURCE_EXHAUSTED,
+    NotSupported: StatusCode.UNIMPLEMENTED,
+}
+
+
+class Service:
+    """The methods are named as in bfruntime.proto."""
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._lock = threading.Lock()
+        self._subscribed: set[int] = set()
+        self._owner: int | None = None
+
+    def StreamChannel(
+        self, requests: Iterator[Message], context: ServicerContext
+    ) -> Iterator[Message]:
+        """A client's id, and its lock, last as long as this stream."""
+        joined: list[int] = []
+
+        def leave() -> None:
+            with self._lock:
+                while joined:
+                    client = joined.pop()
+                    self._subscribed.remove(client)
+                    if self._owner == client:
+                        self._owner = None
+
+        context.add_callback(leave)
+        try:
+            for request in requests:
+                if joined or not request.HasField("subscribe"):
+                    continue
+                with self._lock:
+                    if request.client_id in self._subscribed:
+                        message = "Can't have two clients with the same client id"
+                        context.abort(StatusCode.INVALID_ARGUMENT, message)
+                    self._subscribed.add(request.client_id)
+                    joined.append(request.client_id)
+                yield pb.StreamMessageResponse(subscribe=pb.Subscribe(status=pb.Status()))
+        finally:
+            leave()
+
+    def GetForwardingPipelineConfig(self, request: Message, context: ServicerContext) -> Message:
+        _check_device(request.device_id, context)
+        device, response = self._device, pb.GetForwardingPipelineConfigResponse()
+        response.config.add(p4_name=device.name, bfruntime_info=json.dumps(device.p4).encode())
+        response.non_p4_config.bfruntime_info = json.dumps(device.fixed).encode()
+        return response
+
+    def SetForwardingPipelineConfig(self, request: Message, context: ServicerContext) -> Message:
+        client = request.client_id
+        if request.action != request.BIND:
+            message = "the software switch runs one program; restart it to change the program"
+            context.abort(StatusCode.UNIMPLEMENTED, message)
+        with self._lock:
+            if client not in self._subscribed:
+                context.abort(StatusCode.UNAVAILABLE, f"Unknown client. Client_id:{client}")
+            if len(request.config) != 1:
+                context.abort(StatusCode.INVALID_ARGUMENT, "give exactly one program to bind to")
+            _check_device(request.device_id, context)
+            self._check_program(request.config[0].p4_name, context)
+            if self._owner is not None:
+                message = f"Client ID {self._owner} already owns this P4"
+                context.abort(StatusCode.ALREADY_EXISTS, message)
+            self._owner = client
+        return pb.SetForwardingPipelineConfigResponse()
+
+    def Write(self, request: Message, context: ServicerContext) -> Message:
+        pipe = self._admit(request, context)
+        if request.atomicity not in (request.CONTINUE_ON_ERROR, request.ROLLBACK_ON_ERROR):
+            context.abort(StatusCode.UNIMPLEMENTED, "DATAPLANE_ATOMIC is not implemented")
+        all_or_none = request.atomicity == request.ROLLBACK_ON_ERROR
+        with self._device.transaction(all_or_none) as undo:
+            errors = _each(request.updates, lambda u: self._device.write(u, pipe), all_or_none)
+            if errors:
+                undo()
+        _fail_if(errors, "Write Error Status", context)
+        return pb.WriteResponse()
+
+    def Read(self, request: Message, context: ServicerContext) -> Iterator[Message]:
+        pipe = self._admit(request, context)
+        response = pb.ReadResponse()
+        with self._device.transaction(False):
+            errors = _each(request.entities, lambda e: self._device.read(e, pipe, response), False)
+        yield response
+        _fail_if(errors, "Read Error Status", context)
+
+    def _admit(self, request: Message, context: ServicerContext) -> int | None:
+        """Let in the owner, or anyone who names the program. Return the pipe that is meant."""
+        _check_device(request.target.device_id, context)
+        if request.p4_name:
+            self._check_program(request.p4_name, context)
+        elif request.client_id != self._owner:
+            context.abort(StatusCode.UNKNOWN, "Unable to get bound_program: bind to it first")
+        return None if request.target.pipe_id == ALL_PIPES else request.target.pipe_id
+
+    def _check_program(self, name: str, context: ServicerContext) -> None:
+        if name != self._device.name:
+            message = f"this switch runs {self._device.name}, not {name[:80]}"
+            context.abort(StatusCode.NOT_FOUND, message)
+
+
+def _check_device(device_id: int, context: ServicerContext) -> None:
+    if device_id:
+        context.abort(StatusCode.NOT_FOUND, f"there is no device {device_id}; use device 0")
+
+
+def _each(items: Iterable[Any], do: Callable[[Any], None], stop: bool) -> dict[int, Message]:
+    errors = {}
+    for index, item in enumerate(items):
+        try:
+            do(item)
+        except Netsm4Error as error:
+            code = _CODES.get(type(error), StatusCode.INVALID_ARGUMENT)
+            errors[index] = pb.Error(canonical_code=code.value[0], message=str(error))
+            if stop:
+                break
+    return errors
+
+
+def _fail_if(errors: dict[int, Message], summary: str, context: ServicerContext) -> None:
+    if errors:
+        good = pb.Error()
+        each = [errors.get(index, good) for index in range(max(errors) + 1)]
+        context.set_trailing_metadata(pack_errors(summary, each))
+        context.abort(StatusCode.UNKNOWN, summary)
