@@ -1,0 +1,99 @@
+"""A sheet's text as the typed columns of its format."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netsm4.records import numerals
+from netsm4.records.formats import Column, Format
+from netsm4.records.sheets import Sheet
+from netsm4.records.writing import unguarded
+
+_NUMERIC = ("whole", "number")
+_NOTHING = frozenset({"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null"})
+_FLAGS = {
+    **dict.fromkeys(("true", "yes", "y", "1", "1.0", "on", "encrypted", "wahr", "vrai"), True),
+    **dict.fromkeys(
+        ("false", "no", "n", "0", "0.0", "off", "unencrypted", "falsch", "faux"), False
+    ),
+}
+_OUR_PROGRAM = re.compile(r"(sm4|aes|chacha|sipid|halfsiphash)[a-z0-9-]*", re.IGNORECASE)
+_PAPERS_PROGRAM = re.compile(r"net-sm4 ?\((\d), ?(\d)\)", re.IGNORECASE)
+
+
+def typed_frame(sheet: Sheet, form: Format) -> pd.DataFrame:
+    """Every column of the format, then the user's own, then `file` and `line`."""
+    given = {}
+    for heading, cells in sheet.columns:
+        # A user's own `file` or `line` must not hide where the row came from.
+        own = f"own_{heading}" if heading in ("file", "line") else heading
+        column = form.column(heading) or Column(own).optional("")
+        # Each distinct cell is read once, which is what makes a million samples quick.
+        codes, distinct = pd.factorize(np.array(cells, dtype=object))
+        texts = [cell.strip() for cell in distinct]
+        if column.type in _NUMERIC:
+            texts = [text if text.isdigit() else numerals.bare(text, column) for text in texts]
+        given[column] = codes, texts
+    proved = numerals.decimal_marks(
+        text for column, (_, texts) in given.items() if column.type in _NUMERIC for text in texts
+    )
+    absent = np.zeros(len(sheet.lines), dtype=np.intp), [""] if sheet.lines else []
+    data = {}
+    for column in dict.fromkeys([*form.columns, *given]):
+        read = partial(read_cell, column=column, proved=proved, separator=sheet.separator)
+        data[column.name] = _typed_column(sheet, column, *given.get(column, absent), read)
+    frame = pd.DataFrame(data).assign(
+        file=str(sheet.path), line=np.array(sheet.lines, dtype=np.int64)
+    )
+    if form.one_of:
+        for row in np.flatnonzero(frame[list(form.one_of)].isna().all(axis="columns"))[:1]:
+            raise sheet.error(row, f"no {' or '.join(form.one_of)}; fill it in or remove the row")
+    return frame
+
+
+def _typed_column(
+    sheet: Sheet, column: Column, codes: np.ndarray, texts: list[str], read: Callable[[str], Any]
+) -> pd.Series:
+    values = []
+    for code, text in enumerate(texts):
+        try:
+            values.append(read(text))
+        except ValueError as fault:
+            row = int(np.argmax(codes == code))
+            shown = repr(text[:40]) if text else "empty"
+            raise sheet.error(row, f"{column.name} is {shown}, {fault}") from None
+    return pd.Series(values, dtype=_dtype(column)).take(codes).reset_index(drop=True)
+
+
+def _dtype(column: Column) -> type:
+    if column.type == "whole" and not (column.may_be_empty and column.default is None):
+        return np.int64
+    return {"whole": np.float64, "number": np.float64, "flag": bool}.get(column.type, str)
+
+
+def read_cell(text: str, column: Column, proved: set[str], separator: str) -> Any:
+    """One cell's value. A ValueError completes the sentence "COLUMN is CELL, ..."."""
+    if not text or (column.type in _NUMERIC and text in _NOTHING):
+        if column.may_be_empty:
+            return column.default
+        raise ValueError("but every row needs it; fill it in or remove the row")
+    if column.type in _NUMERIC:
+        return numerals.parse(text, column, proved, separator)
+    if column.type == "flag":
+        if text.casefold() not in _FLAGS:
+            raise ValueError("which is neither true nor false; write one of those")
+        return _FLAGS[text.casefold()]
+    if column.choices:
+        choice = text.casefold().replace("modeled", "modelled")
+        if choice not in column.choices:
+            raise ValueError(f"which is unknown; write one of {', '.join(column.choices)}")
+        return choice
+    if column.type == "program" and (named := _PAPERS_PROGRAM.fullmatch(text)):
+        return f"sm4-{named[1]}x{named[2]}"
+    if column.type == "program" and _OUR_PROGRAM.fullmatch(text):
+        return text.lower()
+    return unguarded(text)

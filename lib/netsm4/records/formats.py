@@ -1,0 +1,196 @@
+"""The kinds of raw file, and the columns by which each is known."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import pandas as pd
+
+SOURCES = ("published", "compiler", "emulated", "modelled", "measured")
+
+# These describe a row, and never make it unlike another.
+REMARKS = frozenset(
+    {"note", "notes", "comment", "comments", "timestamp", "time", "date", "sample", "row", "log"}
+    | {"id", "paper", "section", "unit", "cap", "wire_gbps", "payload_gbps", "file", "line"}
+)
+
+
+@dataclass(frozen=True)
+class Column:
+    """`small` numbers are never thousands, so a lone mark in one is a decimal mark."""
+
+    name: str
+    type: Literal["text", "program", "flag", "whole", "number"] = "text"
+    required: bool = True  # in the header
+    may_be_empty: bool = False
+    default: str | float | bool | None = None
+    units: tuple[str, ...] = ()  # that a cell may end with
+    aliases: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()
+    small: bool = False
+    positive: bool = False
+
+    def optional(self, default: str | float | bool | None = None) -> "Column":
+        return replace(self, required=False, may_be_empty=True, default=default)
+
+
+@dataclass(frozen=True)
+class Format:
+    """`results` are the columns that were found out; the others say under what conditions."""
+
+    kind: str
+    columns: tuple[Column, ...]
+    results: tuple[str, ...] = ()
+    one_of: tuple[str, ...] = ()  # every row gives at least one of these
+
+    def column(self, heading: str) -> Column | None:
+        """The column that a plain heading names."""
+        return next((c for c in self.columns if heading in (c.name, *c.aliases)), None)
+
+    def missing(self, headings: list[str]) -> list[str]:
+        """What a header lacks to be of this kind."""
+        named = {column.name for column in map(self.column, headings) if column}
+        lacking = [c.name for c in self.columns if c.required and c.name not in named]
+        if self.one_of and named.isdisjoint(self.one_of):
+            lacking.append(" or ".join(self.one_of))
+        return lacking
+
+
+def plain_heading(heading: str) -> str:
+    """`Latency (ns)` as `latency_ns`."""
+    return re.sub(r"[\W_]+", "_", heading.casefold().replace("μ", "u")).strip("_")
+
+
+def _whole(*names: str) -> tuple[Column, ...]:
+    return tuple(Column(name, "whole") for name in names)
+
+
+def _notes(*names: str) -> tuple[Column, ...]:
+    return tuple(Column(name).optional("") for name in names)
+
+
+def _gbps(name: str, *aliases: str) -> Column:
+    return Column(name, "number", units=("gbps", "gb/s", "gbit/s"), aliases=aliases, small=True)
+
+
+def _pps(name: str) -> Column:
+    return Column(name, "number", units=("pps",))
+
+
+def _percent(name: str, *aliases: str) -> Column:
+    return Column(name, "number", may_be_empty=True, units=("%",), aliases=aliases, small=True)
+
+
+_PROGRAM = Column("program", "program")
+_PAYLOAD = Column("payload_bytes", "whole", units=("b", "bytes"), positive=True)
+_TRIAL = Column("trial", "whole")
+_LOOP_PORTS = Column("loop_ports", "whole")
+_GBPS = _gbps("gbps", "throughput_gbps").optional()
+_SOURCE = Column("source", choices=SOURCES).optional("measured")
+_CITED = _notes("id", "paper", "section", "note")
+_SETTING = (
+    Column("port_kind", choices=("front", "internal")).optional("front"),
+    replace(_gbps("port_gbps"), positive=True).optional(100.0),
+    Column("input_ports", "whole", positive=True).optional(),
+    Column("latency_at", choices=("switch", "host")).optional(""),
+    *_notes("chip", "cap", "unit"),
+    *_CITED,
+    _SOURCE,
+)
+_BUILD = (*_notes("compiler", "p4_sha256"), _SOURCE)
+
+# A header that fits several kinds is of the first.
+_FORMATS = (
+    Format(
+        "sweep",
+        (_PROGRAM, _PAYLOAD, _LOOP_PORTS, _TRIAL, _pps("offered_pps"), _pps("received_pps"))
+        + (Column("saturated", "flag").optional(True), *_SETTING),
+        results=("offered_pps", "received_pps", "saturated", "gbps"),
+    ),
+    Format(
+        "rdma",
+        (replace(_gbps("link_gbps"), positive=True), Column("encrypted", "flag"))
+        + (replace(_PAYLOAD, name="bytes"), _TRIAL, _GBPS)
+        + (Column("rtt_us", "number", units=("us", "μs")).optional(),)
+        + (_PROGRAM.optional(""), _LOOP_PORTS.optional(), *_SETTING),
+        results=("gbps", "rtt_us"),
+        one_of=("gbps", "rtt_us"),
+    ),
+    Format(
+        "latency",
+        (_PROGRAM, _PAYLOAD, _TRIAL, Column("latency_ns", "number", units=("ns",)))
+        + (_LOOP_PORTS.optional(1), *_SETTING),
+        results=("latency_ns",),
+    ),
+    Format(
+        "throughput",
+        (_PROGRAM, _PAYLOAD, _GBPS, _pps("pps").optional())
+        + (_LOOP_PORTS.optional(1), _TRIAL.optional(1), *_SETTING),
+        results=("gbps", "pps"),
+        one_of=("gbps", "pps"),
+    ),
+    Format(
+        "resources",
+        (_PROGRAM, _percent("sram"), _percent("tcam"))
+        + (_percent("vliw", "vliw_instruction", "instructions"), _percent("phv"))
+        + (_percent("hash_units", "hash_unit"), Column("stages", "whole").optional())
+        # The column that Table II calls Stage leaves out stages that compute nothing.
+        + (Column("computing_stages", "whole", aliases=("stage",)).optional(),)
+        + (Column("keys", "whole").optional(), Column("fits", "flag").optional(True))
+        + (*_notes("reason", "chip"), *_CITED, *_BUILD),
+        results=("sram", "tcam", "vliw", "phv", "hash_units", "stages", "computing_stages"),
+    ),
+    Format(
+        "keys",
+        (_PROGRAM, Column("keys", "whole"), *_notes("compiled", "accepted", "limit", "chip"))
+        + (*_CITED, *_BUILD),
+        results=("keys", "compiled", "accepted", "limit"),
+    ),
+    Format(
+        "loops",
+        (_PROGRAM, _PAYLOAD, Column("passes", "whole", positive=True))
+        + (*_whole("resubmits", "frame_bytes", "loop_frame_bytes", "link_frame_bytes"), _SOURCE),
+        results=("passes", "resubmits", "frame_bytes", "loop_frame_bytes", "link_frame_bytes"),
+    ),
+    Format(
+        "stages",
+        (_PROGRAM, *_whole("stage", "tables", "srams", "tcams", "vliw", "hash_units"), _SOURCE),
+    ),
+    Format(
+        "placement",
+        (_PROGRAM, Column("gress"), *_whole("stage"), Column("table"), *_notes("match"), _SOURCE),
+    ),
+    Format(
+        "conformance",
+        (_PROGRAM, Column("control_path"), *_whole("packets", "mismatches"), Column("outcome"))
+        + _notes("model", "p4_sha256", "source"),
+    ),
+    Format(
+        "numbers",
+        (Column("id"), Column("paper"), Column("section"), Column("quantity"))
+        + (_PROGRAM.optional(""), _PAYLOAD.optional(), Column("relation").optional("equal"))
+        + (Column("value", "number"), Column("unit"), *_notes("note"), _SOURCE),
+    ),
+    Format(
+        "hardware",
+        (Column("id"), Column("system"), _PAYLOAD.optional(), *_whole("passes", "resubmits"))
+        + (Column("frame_bytes", "whole").optional(), *_whole("loop_frame_bytes", "front_ports"))
+        + (*_whole("internal_ports", "input_ports"), Column("frame_known", "flag"))
+        + (*_notes("note"), _SOURCE),
+    ),
+    Format(
+        "periods",
+        (*_whole("period_ns", "packets_per_period", "samples"), Column("min_ns", "number"))
+        + (Column("median_ns", "number"), Column("max_ns", "number"), *_CITED, _SOURCE),
+    ),
+)
+FORMATS = {form.kind: form for form in _FORMATS}
+
+
+def conditions(kind: str, frame: pd.DataFrame) -> list[str]:
+    """The columns in which rows must agree to be averaged, the user's own among them.
+
+    Group by them with `dropna=False`.
+    """
+    alike = REMARKS | {"trial", *FORMATS[kind].results}
+    return [name for name in frame.columns if name not in alike]

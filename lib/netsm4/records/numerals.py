@@ -1,0 +1,80 @@
+"""Numbers as people write them, under either decimal mark, and when that is ambiguous."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from netsm4.records.formats import Column
+
+_OTHER = {".": ",", ",": "."}
+_SPACED = re.compile(r"(?<=\d)[ '’_\u00a0\u202f\u2009](?=\d{3}(?!\d))")
+_EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
+_WITH_DECIMAL_MARK = {
+    mark: re.compile(
+        rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:\{group}\d{{3}})+|\d+)(?:\{mark}\d*)?|\{mark}\d+)"
+        r"(?:e[+-]?\d+)?",
+        re.ASCII,
+    )
+    for mark, group in _OTHER.items()
+}
+
+
+def bare(cell: str, column: Column) -> str:
+    """A number without its unit, or the spaces between its thousands."""
+    text = cell.casefold().replace("\u2212", "-")
+    for unit in column.units:
+        if text.endswith(unit):
+            text = text.removesuffix(unit).rstrip()
+    return _SPACED.sub("", text)
+
+
+def decimal_marks(texts: Iterable[str]) -> set[str]:
+    """The decimal marks proved by numbers that can be read in only one way."""
+    marks: set[str] = set()
+    for text in texts:
+        if not text.isdigit() and not _EITHER.fullmatch(text):
+            fitting = [mark for mark, form in _WITH_DECIMAL_MARK.items() if form.fullmatch(text)]
+            if len(fitting) == 1:
+                marks.update(fitting)
+    return marks
+
+
+def parse(text: str, column: Column, proved: set[str], separator: str) -> float:
+    """The value of a bare number. A ValueError completes the sentence "COLUMN is CELL, ..."."""
+    if either := _EITHER.fullmatch(text):
+        mark = either[1]
+        marks = [mark if _is_decimal(text, mark, column, proved, separator) else _OTHER[mark]]
+    else:
+        marks = [".", ","]
+    for mark in marks:
+        if _WITH_DECIMAL_MARK[mark].fullmatch(text):
+            return _checked(float(text.replace(_OTHER[mark], "").replace(mark, ".")), column)
+    raise ValueError("which is not a number; correct it or remove the row")
+
+
+def _is_decimal(text: str, mark: str, column: Column, proved: set[str], separator: str) -> bool:
+    """Whether the mark in a number such as 7,365 or 7.365 is its decimal mark."""
+    if mark == "." and separator == "," and "," not in proved:
+        return True
+    if column.type == "whole" and not text.endswith("000"):
+        return False
+    if proved == {mark}:
+        return True
+    if proved == {_OTHER[mark]} and not column.small:
+        return False
+    if column.small and (mark == "." or separator == ";") and not proved:
+        return True
+    raise ValueError(
+        f"which is ambiguous; write {text.replace(mark, '')} if it is thousands, or {text}0 if not"
+    )
+
+
+def _checked(value: float, column: Column) -> float:
+    if value < 0 or (value == 0 and column.positive):
+        least = "above 0" if column.positive else "0 or more"
+        raise ValueError(f"which is {'negative' if value else 'zero'}; it must be {least}")
+    if not math.isfinite(value) or value > 2**53:
+        raise ValueError("which is too large; correct it or remove the row")
+    if column.type == "whole" and not value.is_integer():
+        raise ValueError("which is not a whole number; correct it or remove the row")
+    return value

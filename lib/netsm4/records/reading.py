@@ -1,0 +1,144 @@
+"""Files and folders of raw data, read into one typed table for each kind."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from netsm4.errors import Netsm4Error
+from netsm4.records.cells import typed_frame
+from netsm4.records.formats import FORMATS, Format, plain_heading
+from netsm4.records.sheets import Header, Sheet, find_header, read_sheet, read_text
+
+_TABLES = (".csv", ".tsv")
+_ADVICE = {
+    **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "a workbook; save it as CSV UTF-8"),
+    **dict.fromkeys((".log", ".txt", ".out"), "not a CSV; `netsm4 import` turns a log into one"),
+}
+
+
+@dataclass(frozen=True)
+class Records:
+    """`records[kind]` is that kind's rows. `skipped` names each file left out, and why."""
+
+    tables: Mapping[str, pd.DataFrame]
+    skipped: list[str]
+
+    def __getitem__(self, kind: str) -> pd.DataFrame:
+        if kind in self.tables:
+            return self.tables[kind]
+        return typed_frame(Sheet(Path(), ",", [], []), FORMATS[kind])
+
+
+class _NoRawData(Netsm4Error):
+    """A table of something else: an error if the user named it, and skipped in a folder."""
+
+
+def read_paths(paths: Iterable[Path | str], columns: Mapping[str, str] | None = None) -> Records:
+    """Read files, and the CSVs at any depth in folders. `columns` renames theirs to ours."""
+    frames: dict[str, list[pd.DataFrame]] = {}
+    skipped = []
+    for path, named in _files(map(Path, paths)):
+        if not named and (reason := _reason_to_skip(path)):
+            skipped.append(f"{path}: {reason}")
+            continue
+        try:
+            kind, frame = read_file(path, columns)
+        except _NoRawData as error:
+            if named:
+                raise
+            skipped.append(str(error))
+            continue
+        if frame.empty:
+            skipped.append(f"{path}: a header with no rows")
+        else:
+            frames.setdefault(kind, []).append(frame)
+    return Records({kind: _joined(kind, parts) for kind, parts in frames.items()}, skipped)
+
+
+def read_file(
+    path: Path | str, columns: Mapping[str, str] | None = None
+) -> tuple[str, pd.DataFrame]:
+    """A file's kind, and its rows with the `file` and `line` of each."""
+    path = Path(path)
+    renames = {plain_heading(old): plain_heading(new) for old, new in (columns or {}).items()}
+    text = read_text(path)
+    header = find_header(path, text, renames)
+    form = _format_of(path, header)
+    frame = typed_frame(read_sheet(path, text, header, renames), form)
+    if form.kind == "throughput":
+        gbps_per_pps = frame["payload_bytes"] * 8 / 1e9
+        frame["gbps"] = frame["gbps"].fillna(frame["pps"] * gbps_per_pps)
+        frame["pps"] = frame["pps"].fillna(frame["gbps"] / gbps_per_pps)
+    return form.kind, frame
+
+
+def _files(paths: Iterable[Path]) -> Iterator[tuple[Path, bool]]:
+    """Each file once, and whether the user named it."""
+    seen = set()
+    for top in paths:
+        if not top.exists():
+            raise Netsm4Error(f"{top}: no such file or folder; name a CSV or a folder of them")
+        for path in sorted(top.rglob("*")) if top.is_dir() else [top]:
+            hidden = any(part.startswith((".", "~$")) for part in path.relative_to(top).parts)
+            wanted = path.suffix.lower() in (*_TABLES, *_ADVICE) and path.is_file() and not hidden
+            if (wanted or path == top) and path.resolve() not in seen:
+                seen.add(path.resolve())
+                yield path, path == top
+
+
+def _reason_to_skip(path: Path) -> str | None:
+    drawn = path.stem == "claims" or any(path.with_suffix(s).exists() for s in (".pdf", ".tex"))
+    if drawn and path.with_name("claims.csv").exists():
+        return "part of an earlier report; name the file itself to read it"
+    return _ADVICE.get(path.suffix.lower())
+
+
+def _format_of(path: Path, header: Header) -> Format:
+    where, headings = f"{path}:{header.line}", header.headings
+    fitting = [form for form in FORMATS.values() if not form.missing(headings)]
+    if not fitting:
+        raise _what_is_missing(where, headings)
+    form = fitting[0]
+    if (
+        form.kind != "latency"
+        and FORMATS["latency"] in fitting
+        or (form.kind == "latency" and FORMATS["throughput"] in fitting)
+    ):
+        raise Netsm4Error(f"{where}: both rates and latency_ns; put them in a file each")
+    names = Counter((column.name if (column := form.column(h)) else h) for h in headings if h)
+    for name, count in names.items():
+        if count > 1 and name != "note":
+            raise Netsm4Error(f"{where}: {count} columns are {name}; rename or remove all but one")
+    return form
+
+
+def _what_is_missing(where: str, headings: list[str]) -> Netsm4Error:
+    """Name what the nearest format lacks. Only a file with one of its results is meant as one."""
+
+    def has_result(form: Format) -> bool:
+        return any(c.name in form.results for c in map(form.column, headings) if c)
+
+    def nearness(form: Format) -> tuple[bool, int]:
+        needed = sum(column.required for column in form.columns) + bool(form.one_of)
+        return has_result(form), needed - 2 * len(form.missing(headings))
+
+    form = max((form for form in FORMATS.values() if form.results), key=nearness)
+    found = ", ".join(filter(None, headings))[:200] or "none"
+    mend = "add it, or name yours with --column THEIRS=OURS"
+    if has_result(form):
+        lacking = ", ".join(form.missing(headings))
+        return Netsm4Error(f"{where}: no column {lacking} (found: {found}); {mend}")
+    return _NoRawData(
+        f"{where}: no column of results, such as received_pps, gbps, latency_ns, rtt_us, keys "
+        f"or sram (found: {found}); {mend}"
+    )
+
+
+def _joined(kind: str, frames: list[pd.DataFrame]) -> pd.DataFrame:
+    """One file's own column is empty text in the rows of the others."""
+    frame = pd.concat(frames, ignore_index=True)
+    known = {"file", "line", *(column.name for column in FORMATS[kind].columns)}
+    return frame.fillna({name: "" for name in frame.columns if name not in known})

@@ -1,0 +1,48 @@
+"""What each trial of a sweep found: its peak, its loss-free rate, and whether it saturated."""
+
+import pandas as pd
+
+from netsm4.records.formats import conditions
+
+ALLOWED_LOSS = 0.001
+
+
+def trials(sweep: pd.DataFrame) -> pd.DataFrame:
+    """One row for each trial under each set of conditions, with the file and line of its peak.
+
+    `pps` and `gbps` are the peak received. `lossless_pps` and `lossless_gbps` are the highest
+    received with at most 0.1% lost, and empty if every step lost more.
+    """
+    keys = [*conditions("sweep", sweep), "trial"]
+    rows = sweep.sort_values("offered_pps", kind="stable", ignore_index=True)
+    offered, received = rows["offered_pps"], rows["received_pps"]
+    loss = (1 - received / offered).where(offered > 0).clip(lower=0).round(9)
+    rows = rows.assign(_loss=loss, _lossless=received.where(loss <= ALLOWED_LOSS))
+    groups = rows.groupby(keys, dropna=False)
+    # Loss that is as large at the lowest rate as at the highest does not come from a full port.
+    several = groups["offered_pps"].transform("nunique") > 1
+    floor = groups["_loss"].transform("first").where(several, 0)
+    overloaded = groups["_loss"].transform("last") - floor > ALLOWED_LOSS
+    gbps_per_pps = rows["payload_bytes"] * 8 / 1e9
+    lossless = groups["_lossless"].transform("max")
+    found = rows[keys].assign(
+        pps=received,
+        gbps=received * gbps_per_pps,
+        lossless_pps=lossless,
+        lossless_gbps=lossless * gbps_per_pps,
+        saturated=overloaded & groups["saturated"].transform("any"),
+        cap=rows["cap"],
+        file=rows["file"],
+        line=rows["line"],
+    )
+    return found.loc[groups["received_pps"].idxmax()].reset_index(drop=True)
+
+
+def unsaturated(found: pd.DataFrame) -> list[str]:
+    """A line for each of these trials whose peak is only a lower bound."""
+    return [
+        f"{row['file']}:{row['line']}: the sweep of {row['program']} at {row['payload_bytes']} B, "
+        f"trial {row['trial']}, never saturates, so {row['gbps']:.4g} Gbps is a lower bound; "
+        "offer a higher rate"
+        for row in found[~found["saturated"]].to_dict("records")
+    ]

@@ -1,0 +1,56 @@
+"""CSVs that are the same on every run and system, and whose text stays text in a spreadsheet."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netsm4.files import write_text
+
+Rows = pd.DataFrame | Iterable[Mapping[str, Any]]
+
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?(e[+-]?\d+)?", re.ASCII)
+
+
+def write_csv(path: Path, rows: Rows, columns: Sequence[str] | None = None) -> None:
+    """Write rows whole or not at all. `columns` defaults to every key, in order of appearance."""
+    write_text(path, csv_text(rows, columns))
+
+
+def csv_text(rows: Rows, columns: Sequence[str] | None = None) -> str:
+    """The text that `write_csv` writes."""
+    table: list[Mapping[Any, Any]] = list(
+        rows.to_dict("records") if isinstance(rows, pd.DataFrame) else rows
+    )
+    if columns is None and isinstance(rows, pd.DataFrame):
+        columns = list(rows.columns)
+    elif columns is None:
+        columns = list(dict.fromkeys(name for row in table for name in row))
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_cell, columns))
+    writer.writerows([_cell(row.get(name)) for name in columns] for row in table)
+    return text.getvalue()
+
+
+def unguarded(cell: str) -> str:
+    """Text without the apostrophe that kept a spreadsheet from running it."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float | np.floating):
+        # Ten digits hide the last bits, in which processors differ.
+        return f"{float(f'{value + 0.0:.10g}'):.15g}"
+    text = str(value).replace("\r\n", "\n").replace("\r", "\n")
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
