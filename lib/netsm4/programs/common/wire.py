@@ -22,13 +22,22 @@ class Mode(IntEnum):
     DECRYPT = 1
 
 
+class Verdict(IntEnum):
+    """What the policy table says of a packet from outside."""
+
+    NONE = 0
+    CLEAR = 1
+    ENCRYPT = 2
+    DECRYPT = 3
+    REFUSE = 4
+
+
 class Next(IntEnum):
     """Where a packet goes after this pass."""
 
-    NOWHERE = 0
-    LOOP = 1
-    ROUTE = 2
-    DELIVER = 3  # decrypted: only routes to host ports apply
+    LOOP = 0
+    ROUTE = 1
+    DELIVER = 2  # decrypted: only routes to host ports apply
 
 
 class Suite(IntEnum):

@@ -1,0 +1,56 @@
+"""Entries that every framing needs: which sizes are admitted, and which pass is the last."""
+
+from collections.abc import Iterable, Iterator
+
+from netsm4.bfrt.entries import Entry, Match, Range
+from netsm4.programs.common.program import Program
+from netsm4.programs.common.wire import LINK_HEADER_BYTES, Drop, Mode, Next, Role
+
+UDP_BYTES = 8
+SHORTEST_FRAME = 60  # a MAC pads to this, before the FCS
+FCS_BYTES = 4  # egress's pkt_length counts them
+
+
+def position(data_pos: int, rounds_done: int, mode: Mode) -> dict[str, Match]:
+    """The key of the tables that follow a packet's progress."""
+    return {"hdr.enc.data_pos": data_pos, "hdr.enc.round": rounds_done, "hdr.enc.mode": int(mode)}
+
+
+def leave_entries(data_pos: int, rounds_done: int) -> list[Entry]:
+    """Route a packet that enters ingress in this position, and loop it no more."""
+    return [
+        Entry("Ingress.forward", position(data_pos, rounds_done, mode), "Ingress.leave", data)
+        for mode, data in (
+            (Mode.ENCRYPT, {"next_hop": int(Next.ROUTE)}),
+            (Mode.DECRYPT, {"next_hop": int(Next.DELIVER)}),
+        )
+    ]
+
+
+def size_entries(program: Program, starts: Iterable[tuple[Range, int]]) -> list[Entry]:
+    """Admit each range of payload sizes at its first data_pos, and name what else is wrong."""
+    starts = list(starts)
+
+    def rows() -> Iterator[tuple[Role, Range, str, dict[str, int]]]:
+        for role, mode, added in (
+            (Role.HOST, Mode.ENCRYPT, UDP_BYTES),
+            (Role.LINK, Mode.DECRYPT, UDP_BYTES + LINK_HEADER_BYTES + program.nonce_bytes),
+        ):
+            for sizes, data_pos in starts:
+                lengths = Range(sizes.low + added, sizes.high + added)
+                yield role, lengths, "fits", {"mode": int(mode), "data_pos": data_pos}
+            too_short = Range(0, program.payload_sizes[0] + added - 1)
+            too_long = Range(program.payload_sizes[-1] + added + 1, 0xFFFF)
+            yield role, too_short, "misfit", {"reason": int(Drop.TOO_SHORT)}
+            yield role, too_long, "misfit", {"reason": int(Drop.TOO_LONG)}
+
+    return [
+        Entry(
+            "Ingress.admission.payload_size",
+            {"md.role": int(role), "hdr.udp.length": lengths},
+            f"Ingress.admission.{action}",
+            data,
+            priority=1,
+        )
+        for role, lengths, action, data in rows()
+    ]
