@@ -1,0 +1,68 @@
+"""`netsm4 compile`: the real compiler, and the resources that it reports."""
+
+import json
+import sys
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from netsm4.errors import Netsm4Error
+
+
+def command(
+    program: Annotated[str, typer.Argument(help="A program's name, or a .p4 file.")],
+    out: Annotated[Path, typer.Option(help="The folder for the build and its logs.")],
+    keys: Annotated[
+        int | None, typer.Option(min=1, help="Size the key tables for so many.")
+    ] = None,
+    record: Annotated[
+        Path | None, typer.Option(help="Also put the program's rows in this folder's CSVs.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Compile for Tofino 1 with the SDE's bf-p4c, and report the resources used.
+
+    Example: netsm4 compile sm4-4x2 --out build
+    """
+    from netsm4.programs import get_program
+    from netsm4.records.sheets import read_text
+    from netsm4.testbed.sde.compiler import compile_p4
+    from netsm4.testbed.sde.install import find_tool
+    from netsm4.testbed.sde.recording import record_build, resources_row
+    from netsm4.testbed.sde.resources import read_resources
+
+    path = Path(program)
+    if path.suffix.lower() != ".p4":
+        chosen = get_program(program)
+        chosen = replace(chosen, keys=keys or chosen.keys)
+        name, source, includes, keys = chosen.name, chosen.p4(), None, chosen.keys
+    elif keys:
+        raise Netsm4Error(f"{path}: --keys sizes a named program; edit the sizes in this file")
+    else:
+        name, source, includes = path.stem, read_text(path), path.parent
+    find_tool("bf-p4c")
+    print(f"Compiling {name}; this takes minutes.", file=sys.stderr)
+    build = compile_p4(name, source, out, includes=includes)
+    resources = read_resources(build) if build.fits else None
+    if record:
+        record_build(record, build, resources, keys)
+    row = resources_row(build, resources, keys)
+    if as_json:
+        stages = [asdict(stage) for stage in resources.stages] if resources else []
+        print(
+            json.dumps(row | {"by_stage": stages, "conf": str(build.conf) if resources else None})
+        )
+    if resources is None:
+        sys.stderr.write(build.log.read_text(encoding="utf-8", errors="replace"))
+        raise Netsm4Error(f"{name} does not compile: {build.reason} (logs: {build.folder})")
+    if not as_json:
+        print(
+            "{program}: SRAM {sram}%, TCAM {tcam}%, VLIW {vliw}%, PHV {phv}%, "
+            "hash units {hash_units}%, {stages} stages (source: {compiler})\n".format(**row)
+        )
+        print("stage  tables  srams  tcams  vliw  hash units")
+        for stage in resources.stages:
+            print("{:5}  {:6}  {:5}  {:5}  {:4}  {:10}".format(*asdict(stage).values()))
+        print(f"\nLoad it with: run_switchd.sh -c {build.conf}")

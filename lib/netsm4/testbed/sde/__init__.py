@@ -1,0 +1,1 @@
+"""The SDE's own tools, run as subprocesses: the compiler, Intel's model and the driver."""

@@ -1,0 +1,115 @@
+"""Run the Tofino compiler and assembler on one P4 text."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from netsm4.errors import Netsm4Error
+from netsm4.files import write_text
+from netsm4.programs.common.render import p4_digest
+from netsm4.testbed.sde.install import find_tool
+
+_STAMP = "netsm4.json"
+
+
+@dataclass(frozen=True)
+class Build:
+    """What the compiler made of one program, in a folder named after it in `out`."""
+
+    name: str
+    out: Path
+    compiler: str
+    p4_sha256: str
+    reason: str = ""  # the compiler's first error
+
+    @property
+    def fits(self) -> bool:
+        return not self.reason
+
+    @property
+    def folder(self) -> Path:
+        return self.out / f"{self.name}.tofino"
+
+    @property
+    def outputs(self) -> Path:
+        """The compiler's own files: bfrt.json, and each pipeline's binary and logs."""
+        return self.folder / "compiled"
+
+    @property
+    def log(self) -> Path:
+        return self.folder / "compiler.log"
+
+    @property
+    def conf(self) -> Path:
+        """The file that tells the model and bf_switchd what to load."""
+        return self.out / f"{self.name}.conf"
+
+
+def compiler_version() -> str:
+    said = subprocess.run(
+        [find_tool("bf-p4c"), "--version"], capture_output=True, text=True, check=False
+    )
+    version = re.search(r"\d+\.\d+\.\d+\S*( \(SHA: \w+)?", said.stdout + said.stderr)
+    if said.returncode or not version:
+        last = (said.stdout + said.stderr).strip().rpartition("\n")[2]
+        raise Netsm4Error(f"`bf-p4c --version` failed ({last}); check the SDE's installation")
+    return f"bf-p4c {version[0]}{')' if version[1] else ''}"
+
+
+def compile_p4(name: str, source: str, out: Path, *, includes: Path | None = None) -> Build:
+    """Compile, or reuse the build in `out` if the same compiler made it from the same text.
+
+    `includes` is a folder to search for included files; such a text is always compiled afresh.
+    """
+    if not re.fullmatch(r"\w[\w-]*", name, re.ASCII):
+        raise Netsm4Error(
+            f"the compiler cannot name a program {name!r}; use only letters, digits, _ and -"
+        )
+    build = Build(name, out.resolve(), compiler_version(), p4_digest(source))
+    stamp = json.dumps({"compiler": build.compiler, "p4_sha256": build.p4_sha256}) + "\n"
+    stamped = build.folder / _STAMP
+    if includes or not stamped.exists() or stamped.read_text(encoding="utf-8") != stamp:
+        stamped.unlink(missing_ok=True)
+        write_text(build.folder / f"{name}.p4", source)
+        if reason := _run(build, includes):
+            return replace(build, reason=reason)
+        write_text(stamped, stamp)
+    _write_conf(build)
+    return build
+
+
+def _run(build: Build, includes: Path | None) -> str:
+    """Return the first error, or nothing."""
+    # bf-p4c joins its arguments into shell commands, so it is given no path but plain names.
+    command = [str(find_tool("bf-p4c")), "--target", "tofino", "--arch", "tna", "--verbose", "1"]
+    command += ["-o", build.outputs.name, f"{build.name}.p4"]
+    environment = os.environ | ({"CPATH": str(includes.resolve())} if includes else {})
+    if build.outputs.exists():
+        shutil.rmtree(build.outputs)
+    build.conf.unlink(missing_ok=True)
+    with build.log.open("wb") as log:
+        status = subprocess.call(command, cwd=build.folder, env=environment, stdout=log, stderr=log)
+    if status == 0:
+        return ""
+    said = build.log.read_text(encoding="utf-8", errors="replace")
+    if first := re.search(r"^.*?(\berror\b ?:|syntax error|Compiler Bug).*", said, re.MULTILINE):
+        return first[0].strip()
+    raise Netsm4Error(f"bf-p4c ended with status {status} and named no error; read {build.log}")
+
+
+def _write_conf(build: Build) -> None:
+    """Copy the compiler's .conf with absolute paths: the driver takes others from $SDE_INSTALL."""
+    conf = json.loads((build.outputs / build.conf.name).read_text(encoding="utf-8"))
+    program = conf["p4_devices"][0]["p4_programs"][0]
+    program["bfrt-config"] = str(build.outputs / "bfrt.json")
+    program.pop("model_json_path", None)
+    for pipeline in program["p4_pipelines"]:
+        folder = build.outputs / pipeline["p4_pipeline_name"]
+        pipeline["context"] = str(folder / "context.json")
+        pipeline["config"] = str(folder / "tofino.bin")
+        pipeline["path"] = str(build.outputs)
+    write_text(build.conf, json.dumps(conf, indent=2) + "\n")
