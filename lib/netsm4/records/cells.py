@@ -13,7 +13,7 @@ from netsm4.records.formats import Column, Format
 from netsm4.records.sheets import Sheet
 from netsm4.records.writing import unguarded
 
-_NUMERIC = ("whole", "number")
+NUMERIC = ("whole", "number")
 _NOTHING = frozenset({"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null"})
 _FLAGS = {
     **dict.fromkeys(("true", "yes", "y", "1", "1.0", "on", "encrypted", "wahr", "vrai"), True),
@@ -35,11 +35,11 @@ def typed_frame(sheet: Sheet, form: Format) -> pd.DataFrame:
         # Each distinct cell is read once, which is what makes a million samples quick.
         codes, distinct = pd.factorize(np.array(cells, dtype=object))
         texts = [cell.strip() for cell in distinct]
-        if column.type in _NUMERIC:
+        if column.type in NUMERIC:
             texts = [text if text.isdigit() else numerals.bare(text, column) for text in texts]
         given[column] = codes, texts
     proved = numerals.decimal_marks(
-        text for column, (_, texts) in given.items() if column.type in _NUMERIC for text in texts
+        text for column, (_, texts) in given.items() if column.type in NUMERIC for text in texts
     )
     absent = np.zeros(len(sheet.lines), dtype=np.intp), [""] if sheet.lines else []
     data = {}
@@ -77,11 +77,11 @@ def _dtype(column: Column) -> type:
 
 def read_cell(text: str, column: Column, proved: set[str], separator: str) -> Any:
     """One cell's value. A ValueError completes the sentence "COLUMN is CELL, ..."."""
-    if not text or (column.type in _NUMERIC and text in _NOTHING):
+    if not text or (column.type in NUMERIC and text in _NOTHING):
         if column.may_be_empty:
             return column.default
         raise ValueError("but every row needs it; fill it in or remove the row")
-    if column.type in _NUMERIC:
+    if column.type in NUMERIC:
         return numerals.parse(text, column, proved, separator)
     if column.type == "flag":
         if text.casefold() not in _FLAGS:

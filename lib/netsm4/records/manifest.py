@@ -29,8 +29,8 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-def record(folder: Path, filename: str, command: str, **details: Any) -> None:
-    """Say how one file is remade, and keep what the manifest says of the others."""
+def record(folder: Path, filename: str, command: str | None, **details: Any) -> None:
+    """Say how one file is remade (`None`: it is typed in), and keep what is said of the others."""
     manifest = read_manifest(folder)
     files = {**manifest["files"], filename: {"command": command, **details}}
     manifest["files"] = dict(sorted(files.items()))

@@ -49,7 +49,7 @@ def parse(text: str, column: Column, proved: set[str], separator: str) -> float:
     for mark in marks:
         if _WITH_DECIMAL_MARK[mark].fullmatch(text):
             return _checked(float(text.replace(_OTHER[mark], "").replace(mark, ".")), column)
-    raise ValueError("which is not a number; correct it or remove the row")
+    raise ValueError("which is not a number; correct it")
 
 
 def _is_decimal(text: str, mark: str, column: Column, proved: set[str], separator: str) -> bool:
@@ -74,7 +74,7 @@ def _checked(value: float, column: Column) -> float:
         least = "above 0" if column.positive else "0 or more"
         raise ValueError(f"which is {'negative' if value else 'zero'}; it must be {least}")
     if not math.isfinite(value) or value > 2**53:
-        raise ValueError("which is too large; correct it or remove the row")
+        raise ValueError("which is too large; correct it")
     if column.type == "whole" and not value.is_integer():
-        raise ValueError("which is not a whole number; correct it or remove the row")
+        raise ValueError("which is not a whole number; correct it")
     return value

@@ -13,6 +13,14 @@ from netsm4.records.formats import FORMATS, Format, plain_heading
 from netsm4.records.sheets import Header, Sheet, find_header, read_sheet, read_text
 
 _TABLES = (".csv", ".tsv")
+# Results that would be lost if they were taken for a user's own column.
+_TELLING = {
+    "received_pps": "sweep",
+    "gbps": "throughput",
+    "latency_ns": "latency",
+    "rtt_us": "rdma",
+    "sram": "resources",
+}
 _ADVICE = {
     **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "a workbook; save it as CSV UTF-8"),
     **dict.fromkeys((".log", ".txt", ".out"), "not a CSV; `netsm4 import` turns a log into one"),
@@ -102,12 +110,13 @@ def _format_of(path: Path, header: Header) -> Format:
     if not fitting:
         raise _what_is_missing(where, headings)
     form = fitting[0]
-    if (
-        form.kind != "latency"
-        and FORMATS["latency"] in fitting
-        or (form.kind == "latency" and FORMATS["throughput"] in fitting)
-    ):
-        raise Netsm4Error(f"{where}: both rates and latency_ns; put them in a file each")
+    for result, kind in _TELLING.items():
+        if result in headings and result not in form.results:
+            if lacking := FORMATS[kind].missing(headings):
+                raise _no_column(where, lacking, headings)
+            raise Netsm4Error(
+                f"{where}: {result} stands beside {form.kind} results; give it a file of its own"
+            )
     names = Counter((column.name if (column := form.column(h)) else h) for h in headings if h)
     for name, count in names.items():
         if count > 1 and name != "note":
@@ -126,14 +135,17 @@ def _what_is_missing(where: str, headings: list[str]) -> Netsm4Error:
         return has_result(form), needed - 2 * len(form.missing(headings))
 
     form = max((form for form in FORMATS.values() if form.results), key=nearness)
-    found = ", ".join(filter(None, headings))[:200] or "none"
-    mend = "add it, or name yours with --column THEIRS=OURS"
     if has_result(form):
-        lacking = ", ".join(form.missing(headings))
-        return Netsm4Error(f"{where}: no column {lacking} (found: {found}); {mend}")
-    return _NoRawData(
-        f"{where}: no column of results, such as received_pps, gbps, latency_ns, rtt_us, keys "
-        f"or sram (found: {found}); {mend}"
+        return _no_column(where, form.missing(headings), headings)
+    results = f"of results, such as {', '.join(_TELLING)} or keys"
+    return _NoRawData(str(_no_column(where, [results], headings)))
+
+
+def _no_column(where: str, lacking: list[str], headings: list[str]) -> Netsm4Error:
+    found = ", ".join(filter(None, headings))[:200] or "none"
+    return Netsm4Error(
+        f"{where}: no column {', '.join(lacking)} (found: {found}); "
+        "add it, or name yours with --column THEIRS=OURS"
     )
 
 

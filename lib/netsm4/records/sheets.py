@@ -110,7 +110,10 @@ def _without_unnamed(sheet: Sheet) -> Sheet:
 
 
 def _headings(cells: list[str], renames: Mapping[str, str]) -> list[str]:
-    return [renames.get(name, name) for name in map(plain_heading, cells)]
+    headings = [renames.get(name, name) for name in map(plain_heading, cells)]
+    while headings and not headings[-1]:
+        headings.pop()
+    return headings
 
 
 def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:

@@ -1,0 +1,55 @@
+"""`netsm4 import`: a tool's log as raw rows."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from netsm4.errors import Netsm4Error
+
+
+def command(
+    log: Annotated[Path, typer.Argument(help="The output of perftest, MoonGen or Pktgen.")],
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="A column that the log does not give."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The CSV to write; standard output if left out.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace a different CSV.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Turn the log of perftest, MoonGen or Pktgen into a CSV that `analyze` reads.
+
+    perftest needs link_gbps and encrypted; the generators need program and loop_ports.
+
+    Example: netsm4 import bw.log --set link_gbps=100 --set encrypted=yes --out my-run/bw.csv
+    """
+    from netsm4.records.logs.importing import import_log
+    from netsm4.records.writing import csv_text, write_csv
+
+    for setting in settings or []:
+        if "=" not in setting:
+            raise Netsm4Error(f"--set {setting!r} has no value; write --set NAME=VALUE")
+    imported = import_log(log, dict(setting.split("=", 1) for setting in settings or []))
+    text = csv_text(imported.rows, imported.columns)
+    if out is not None:
+        if out.exists() and out.samefile(log):
+            raise Netsm4Error(f"{out} is the log itself; give --out another name")
+        if out.exists() and not force and out.read_bytes() not in (b"", text.encode()):
+            raise Netsm4Error(f"{out} holds other rows; give --out another name, or add --force")
+        write_csv(out, imported.rows, imported.columns)
+    if as_json:
+        print(json.dumps(vars(imported)))
+    elif out is None:
+        sys.stdout.write(text)
+    count = len(imported.rows)
+    print(f"{log}: {count} {'row' if count == 1 else 'rows'} from {imported.tool}", file=sys.stderr)
+    for note in imported.notes:
+        print(f"  {note}", file=sys.stderr)
+    if imported.missing:
+        flags = " ".join(f"--set {name}=VALUE" for name in imported.missing)
+        print(f"  analyze needs what the log does not say: add {flags}", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""The logs of perftest, MoonGen and Pktgen, as raw rows."""

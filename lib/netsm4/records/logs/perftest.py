@@ -1,0 +1,77 @@
+"""perftest's averages, as Gbps and as whole round trips."""
+
+import math
+import re
+from collections import Counter
+
+from netsm4.records.logs.found import Found, Log
+from netsm4.records.logs.perftest_tables import Table, json_tables, printed_tables, without_echoes
+
+KIND = "rdma"
+SIGN = re.compile(r"#bytes\s|\bMsgSize\b|(?:BW|Latency) Test\b")
+
+# perftest's "MB" has always been 2^20 bytes; newer versions call it MiB.
+_GBPS_PER = {"mb/sec": 2**20 * 8 / 1e9, "mib/sec": 2**20 * 8 / 1e9, "gb/sec": 1.0}
+
+
+def read(log: Log) -> Found:
+    tables = printed_tables(log) or json_tables(log)
+    if not tables:
+        raise log.error(len(log.lines), "the log ends before perftest's results; run it again")
+    found = Found()
+    kept = without_echoes(tables)
+    if len(kept) < len(tables):
+        found.notes.append("client and server both print a result; the client's is taken")
+    repeats: Counter[tuple[str, float]] = Counter()
+    for table in kept:
+        test = log.settings.get("test") or table.test
+        for line, values in table.rows.items():
+            if "BW average" in values:
+                name, value, note = "gbps", *_gbps(log, line, table, values)
+            else:
+                name, value, note = "rtt_us", *_rtt_us(log, line, test, values)
+            if not math.isfinite(value):
+                raise log.error(line, f"perftest's average is {value}; remove the row or run again")
+            size = values["#bytes"]
+            repeats[test, size] += 1
+            found.rows.append(
+                {"bytes": size, "trial": repeats[test, size], name: value, "test": test}
+            )
+            found.notes.append(note)
+        if "Bidirectional" in test:
+            found.notes.append("gbps of a bidirectional test is the sum of both directions")
+    return found
+
+
+def _gbps(log: Log, line: int, table: Table, values: dict[str, float]) -> tuple[float, str]:
+    average = values["BW average"]
+    if unit := table.units.get("BW average"):
+        if unit.lower() not in _GBPS_PER:
+            raise log.error(line, f"the unit {unit!r} is unknown; run again with --report_gbits")
+        scale = _GBPS_PER[unit.lower()]
+    else:
+        # The two units are 119 times apart, so the rounded message rate tells them apart.
+        gbps = values.get("MsgRate", 0) * values["#bytes"] * 8 / 1e3
+        scales = [scale for scale in _GBPS_PER.values() if gbps / 2 < average * scale < gbps * 2]
+        if not scales:
+            raise log.error(
+                line, "MsgRate does not tell the unit of BW_average; import the printed output"
+            )
+        scale = scales[0]
+    printed = "Gb/sec" if scale == 1 else "2^20 bytes a second"
+    return average * scale, f"gbps is perftest's average, which it gave in {printed}"
+
+
+def _rtt_us(log: Log, line: int, test: str, values: dict[str, float]) -> tuple[float, str]:
+    column = next((name for name in ("t_avg", "t_typical") if name in values), None)
+    if column is None:
+        raise log.error(line, "this result has neither a bandwidth nor a latency; run it again")
+    if re.search("write|send", test, re.IGNORECASE):
+        return 2 * values[column], f"rtt_us is twice {column}: {test} prints half the round trip"
+    if re.search("read|atomic", test, re.IGNORECASE):
+        return values[column], f"rtt_us is {column}: {test} prints the whole round trip"
+    raise log.error(
+        line,
+        "no title says whether this is half a round trip; "
+        "add --set test=ib_write_lat, ib_send_lat, ib_read_lat or ib_atomic_lat",
+    )

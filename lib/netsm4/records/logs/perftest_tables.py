@@ -1,0 +1,102 @@
+"""The tables in perftest's printed output and in its --out_json file, each result once."""
+
+import re
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+
+from netsm4.records.logs.found import Log
+
+_TITLE = re.compile(
+    r"\b((?:Send|RDMA_Write|RDMA_Read|Atomic)[\w ]{0,60} (?:BW|Latency)[\w ]{0,12})Test"
+)
+_ADDRESS = re.compile(r"(local|remote) address:(.*)")
+_HEADING = re.compile(
+    r"((?:[\d.]{1,6}%+ |BW |MsgRate (?=Port))?#?\w+(?: average)?)(?:\[([^\]]{1,20})\])?"
+)
+_NUMBER = re.compile(r"\d{1,20}(?:\.\d{1,20})?|-?nan|inf")
+_ROW_START = re.compile(r"\s*\d+\s+\d+(?:\s|$)")
+# perftest has written keys and values without quotes, and commas before a closing brace.
+_PAIR = re.compile(r'\b(\w{1,40})"?\s*:\s*"?([\w.+-]{1,80})')
+_JSON_NAMES = {
+    "MsgSize": "#bytes",
+    "BW_average": "BW average",
+    **{name: name for name in ("MsgRate", "t_avg", "t_typical")},
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows by their line. `ends` tells which two ends of one connection printed it."""
+
+    test: str
+    units: dict[str, str]
+    server: bool = False
+    ends: tuple[str, str] = ("", "")
+    rows: dict[int, dict[str, float]] = field(default_factory=dict)
+
+
+def printed_tables(log: Log) -> list[Table]:
+    """Warnings may stand between rows, or follow one on its line."""
+    tables: list[Table] = []
+    test, waiting, server = "", False, False
+    addresses: dict[str, list[str]] = defaultdict(list)
+    for number, line in enumerate(log.lines, start=1):
+        if "Waiting for client" in line:
+            waiting = True
+        elif title := _TITLE.search(line):
+            test, server, waiting = title[1].strip(), waiting, False
+            addresses.clear()
+        elif address := _ADDRESS.search(line):
+            addresses[address[1]].append(address[2].strip())
+        elif line.lstrip().startswith("#bytes"):
+            ends = min(addresses["local"], default=""), min(addresses["remote"], default="")
+            units = {h[1]: h[2] or "" for h in _HEADING.finditer(line)}
+            tables.append(Table(test, units, server, ends))
+        elif tables and _ROW_START.match(line):
+            names = list(tables[-1].units)
+            numbers = [_NUMBER.match(cell) for cell in line.split()[: len(names)]]
+            values = [float(value[0]) for value in numbers if value]
+            if len(values) < len(names) or "," in line.split()[2]:
+                raise log.error(
+                    number, f"this row lacks some of its {len(names)} numbers; mend or remove it"
+                )
+            tables[-1].rows[number] = dict(zip(names, values, strict=True))
+    return [table for table in tables if table.rows]
+
+
+def json_tables(log: Log) -> list[Table]:
+    """One table for each result. The file names no units."""
+    tables: list[Table] = []
+    test = ""
+    row: dict[str, float] = {}
+    for number, line in enumerate(log.lines, start=1):
+        for name, value in _PAIR.findall(line):
+            if name == "test":
+                test = re.sub(r"(?<!RDMA)_(?!imm)", " ", value.removesuffix("_Test"))
+            elif name in _JSON_NAMES:
+                if not _NUMBER.fullmatch(value):
+                    raise log.error(number, f"{name} is {value!r}, which is not a number; mend it")
+                if name == "MsgSize":
+                    row = {}
+                    tables.append(Table(test, {}, rows={number: row}))
+                row[_JSON_NAMES[name]] = float(value)
+    return tables
+
+
+def without_echoes(tables: list[Table]) -> list[Table]:
+    """Where both ends of a connection printed its result, keep the client's."""
+    kept: list[Table] = []
+    unanswered: dict[tuple[str, str, str], deque[int]] = defaultdict(deque)
+    for table in tables:
+        local, remote = table.ends
+        if not local and not remote:
+            values = str(list(table.rows.values()))
+            local, remote = (values, "") if table.server else ("", values)
+        if others := unanswered[table.test, remote, local]:
+            at = others.popleft()
+            if kept[at].server:
+                kept[at] = table
+        else:
+            unanswered[table.test, local, remote].append(len(kept))
+            kept.append(table)
+    return kept

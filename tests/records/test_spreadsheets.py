@@ -1,0 +1,136 @@
+"""Raw CSVs as people save and type them."""
+
+import pytest
+
+from netsm4.errors import Netsm4Error
+from netsm4.records import sheets
+from netsm4.records.reading import read_file, read_paths
+
+CLEAN = "program,payload_bytes,gbps\nsm4-4x2,64,7.365\nMine,128,1200.5\n"
+SWEEP = "program,payload_bytes,loop_ports,trial,offered_pps,received_pps\n"
+LATENCY = "program;payload_bytes;trial;latency_ns\n"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, name="mine.csv"):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " , "),
+        "sep=;\n" + CLEAN.replace(",", ";").replace(".", ","),
+        "Run 3, May;;\n;;\nGbps;Program;Payload (bytes)\n7,365;SM4-4X2;64\n\n1.200,5;Mine;128\n",
+        ',program,payload_bytes,gbps,\n,"NET-SM4(4,2)",64.0,"7.365",\n,Mine,128,"1,200.5",\n,,,,\n',
+        'program,payload_bytes,gbps\nsm4-4x2,64 B,"7,365 Gbps"\nMine,128,"1 200,5"\n',
+        ",program,payload_bytes,gbps\n0,sm4-4x2,64,7.365E+00\n1,Mine,128,1.2005E+03\n",
+        CLEAN.replace("Mine", "program,payload_bytes,gbps\nMine"),
+    ],
+)
+def test_a_file_saved_another_way_gives_the_same_rows(saved, text):
+    kind, frame = read_file(saved(text))
+    assert kind == "throughput"
+    assert frame[["program", "payload_bytes", "gbps", "source"]].to_numpy().tolist() == [
+        ["sm4-4x2", 64, 7.365, "measured"],
+        ["Mine", 128, 1200.5, "measured"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "values"),
+    [
+        ("program;payload_bytes;gbps\na;64;7,365\n", "gbps", [7.365]),
+        ('program,keys\na,"3,838"\n', "keys", [3838]),
+        ("program;keys\na;3.838\n", "keys", [3838]),
+        (LATENCY + "a;64;1;12.104\na;64;1;2.406.241\n", "latency_ns", [12104, 2406241]),
+        (LATENCY + "a;64;1;12,104\na;64;1;12,5\n", "latency_ns", [12.104, 12.5]),
+        (LATENCY + "a;64;1;12'104\n", "latency_ns", [12104]),
+        ("program,payload_bytes,pps\na,16,125000000\n", "gbps", [16]),
+    ],
+)
+def test_a_number_is_read_when_its_column_or_its_file_settles_it(saved, text, column, values):
+    assert list(read_file(saved(text))[1][column]) == values
+
+
+def test_table_two_can_be_typed_as_the_paper_prints_it(saved):
+    text = "Program;SRAM;TCAM;VLIW Instruction;PHV;Hash unit;Stage\na;10,10%;22,22 %;1;2;0,00%;10\n"
+    row = read_file(saved(text))[1].iloc[0]
+    assert (row["sram"], row["tcam"], row["computing_stages"]) == (10.1, 22.22, 10)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (SWEEP + "\na,64,1,1,5,-4\n", ":3: received_pps is '-4', which is negative"),
+        (SWEEP + "a,64,1,1,5\n", ":2: received_pps is empty"),
+        (SWEEP + "a,64,1,1,5,inf\n", ":2: received_pps is 'inf', which is not a number"),
+        (SWEEP + "a,64,1,1,5,1e999\n", "too large"),
+        (SWEEP + "a,64.5,1,1,5,4\n", "not a whole number"),
+        (SWEEP + "a,0,1,1,5,4\n", "payload_bytes is '0'"),
+        (SWEEP + "a,64,1,1,5,4,5\n", ":2: 7 cells under 6 headings"),
+        (SWEEP + '"a,64,1,1,5,4\nb,64,1,1,5,4\n"c",64,1,1,5,4\n', ":2: rows inside a quoted cell"),
+        ("title\n" + SWEEP.replace("trial,", ""), ":2: no column trial"),
+        (SWEEP.replace(",received_pps", ""), ":1: no column received_pps"),
+        (SWEEP.replace("trial", "gbps"), ":1: no column trial"),
+        (LATENCY + "a;64;1;12.104\n", ":2: latency_ns is '12.104', which is ambiguous"),
+        (LATENCY + "a;64;1;12,104\n", "write 12104 if it is thousands, or 12,1040 if not"),
+        ("program;payload_bytes;gbps\na;64;6,8\nb;64;7.365\n", ":3: gbps is '7.365', which is amb"),
+        ("program,payload_bytes,gbps\na,64,\n", ":2: no gbps or pps"),
+        ("program,payload_bytes,gbps,Gbps\n", ":1: 2 columns are gbps"),
+        ("program,payload_bytes,,gbps\na,64,7,3\n", ":2: '7' is under no heading"),
+        ("program,payload_bytes,trial,gbps,latency_ns\n", "file of its own"),
+        ("program,keys,source\na,1,guess\n", "write one of published"),
+        ("link_gbps,encrypted,bytes,trial,gbps\n10,maybe,2,1,9\n", "neither true nor false"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+        ("", "no column of results"),
+    ],
+)
+def test_a_fault_is_named_with_file_and_line(saved, text, said):
+    path = saved(text)
+    with pytest.raises(Netsm4Error) as error:
+        read_paths([path])
+    assert str(error.value).startswith(str(path))
+    assert said in str(error.value)
+
+
+def test_lines_count_titles_gaps_and_cells_of_several_lines(saved):
+    frame = read_file(saved('Keys\n\nprogram,keys,note\na,1,"two\nlines"\n\nb,2,\n'))[1]
+    assert list(frame["line"]) == [4, 7]
+
+
+def test_other_headings_are_renamed_on_request(saved):
+    path = saved("Cipher;Size;Speed [Gb/s]\na;64;6,8\n")
+    columns = {"cipher": "program", "Size": "payload_bytes", "Speed [Gb/s]": "gbps"}
+    assert list(read_paths([path], columns)["throughput"]["gbps"]) == [6.8]
+
+
+def test_a_folder_says_what_it_skipped_and_reads_nothing_twice(saved, tmp_path):
+    path = saved(CLEAN, "day 1/A.CSV")
+    saved("program,payload_bytes,gbps,file\nb,64,1,x\n", "day 2/b.csv")
+    for name in ("book.xlsx", "bw.log", "report/claims.csv", "report/fig7a.pdf", "._A.csv"):
+        saved("", name)
+    saved(CLEAN, "report/fig7a.csv")
+    saved("name,shelf\nDAC,3\n", "cables.csv")
+    saved(SWEEP, "template.csv")
+    records = read_paths([tmp_path, path])
+    assert list(records["throughput"]["own_file"]) == ["", "", "x"]
+    assert records["latency"].empty
+    reasons = ["workbook", "netsm4 import", "no column of results", "report", "report", "no rows"]
+    assert [why in line for why, line in zip(reasons, records.skipped, strict=True)] == [True] * 6
+
+
+def test_a_file_past_the_limit_is_refused(saved, monkeypatch):
+    monkeypatch.setattr(sheets, "MAX_BYTES", 10)
+    with pytest.raises(Netsm4Error, match="split it"):
+        read_file(saved(CLEAN))
