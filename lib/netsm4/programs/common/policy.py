@@ -87,5 +87,5 @@ def policy_entries(program: Program, site: Site, version: int) -> list[Entry]:
             rule.data,
             priority=((rule.rank[0] + 128) * 130 + rule.rank[1] + 128) * 3 + rule.rank[2],
         )
-        for rule in sorted(reversed(unique.values()), key=lambda rule: rule.rank)
+        for rule in sorted(unique.values(), key=lambda rule: rule.rank)
     ]

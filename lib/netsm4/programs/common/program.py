@@ -50,6 +50,10 @@ class Program(ABC):
         name = (key.switch_id << 2 | key.epoch).to_bytes(2, "big")
         return bytes([wire.VERSION, self.suite]) + name + (nonce or b"") + data
 
+    def link_frame(self, frame: bytes) -> bytes:
+        """What a peer really sends, given the UDP frame that holds `link_payload`."""
+        return frame
+
     def output(self, frame: bytes, mode: wire.Mode) -> bytes:
         """The result in an untagged IPv4 frame that left the switch."""
         payload = frame[42 : 14 + int.from_bytes(frame[16:18], "big")]
@@ -64,7 +68,9 @@ class Program(ABC):
                 f"({2 * self.key_bytes} hex digits), not {len(secret)}"
             )
 
-    def check_message(self, size: int, nonce: bytes | None = None) -> None:
+    def check_message(
+        self, size: int, nonce: bytes | None = None, mode: wire.Mode = wire.Mode.ENCRYPT
+    ) -> None:
         """Refuse a message that the switch would drop. Nothing is ever padded silently."""
         sizes = self.payload_sizes
         if size not in sizes:

@@ -23,6 +23,7 @@ class FastSm4(InPlaceProgram):
     template = "sm4/fast.p4.j2"
     suite = Suite.SM4_ECB
     closing_slot = 0  # the egress round that is a group's 32nd
+    opening_stage = 2
 
     def table_entries(self) -> list[Entry]:
         return fast_round.table_entries()
