@@ -3,13 +3,15 @@
 from dataclasses import replace
 
 from netsm4.errors import Netsm4Error
-from netsm4.programs import sm4
+from netsm4.programs import aes, sipid, sm4
 from netsm4.programs.common.program import Program
 
 PROGRAMS: dict[str, Program] = {
     program.name: program
     for family in (
         sm4,
+        aes,
+        sipid,
     )
     for program in family.PROGRAMS
 }  # fmt: skip
