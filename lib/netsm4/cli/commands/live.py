@@ -1,0 +1,63 @@
+"""`netsm4 live`: real UDP programs through two software switches."""
+
+import json
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from netsm4.cli.options import AsJson
+from netsm4.errors import Netsm4Error
+
+
+def _words(option: str, text: str) -> list[str]:
+    try:
+        if words := shlex.split(text):
+            return words
+    except ValueError:
+        pass
+    raise Netsm4Error(f"{option} {text!r} is not a command; give a program, and close any quote")
+
+
+def command(
+    out: Annotated[Path, typer.Option(help="The folder for link.pcap.")],
+    server: Annotated[
+        str | None, typer.Option(help="The program to run on 10.0.2.1, for the echo server.")
+    ] = None,
+    client: Annotated[
+        str | None, typer.Option(help="The program to run on 10.0.1.1, for the echo client.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Let two UDP programs talk through two switches, in network namespaces. Needs Linux and root.
+
+    Example: sudo netsm4 live --out live
+    """
+    if sys.platform != "linux" or os.geteuid() != 0:
+        raise Netsm4Error(
+            "live makes network namespaces, which needs Linux and root; run it with sudo, "
+            "or open notebook 07, which needs neither"
+        )
+    from netsm4.testbed.live.session import ECHO_CLIENT, ECHO_SERVER, talk
+
+    capture = out / "link.pcap"
+    report = talk(
+        capture,
+        ECHO_SERVER if server is None else _words("--server", server),
+        ECHO_CLIENT if client is None else _words("--client", client),
+    )
+    if as_json:
+        print(json.dumps(vars(report) | {"capture": str(capture)}))
+    else:
+        print(f"the hosts sent {report.datagrams} UDP datagrams")
+        print(f"{report.link_frames} frames crossed the link: {capture}")
+        print(f"{report.leaked_runs} runs of 8 payload bytes were readable there")
+        for name, drops in report.dropped.items():
+            for reason, count in drops.items():
+                print(f"switch {name} dropped {count} as {reason}")
+        print(f"the client exited with {report.client_status}")
+    if report.client_status or report.leaked_runs:
+        raise typer.Exit(1)

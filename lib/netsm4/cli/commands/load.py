@@ -1,0 +1,44 @@
+"""`netsm4 load`: set up a testbed's ports and tables."""
+
+import json
+import sys
+from typing import Annotated
+
+import typer
+
+from netsm4.cli.options import AsJson, KeyFile, TestbedFile
+
+
+def command(
+    path: TestbedFile,
+    key_file: KeyFile = None,
+    switch: Annotated[
+        list[str] | None, typer.Option(help="Load only this switch. It can be repeated.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Bring up ports, write the entries that are missing, and read them back. Safe to repeat.
+
+    Example: netsm4 load two-switches.toml
+    """
+    from netsm4.testbed.keyring import read_keys
+    from netsm4.testbed.lab import Lab
+    from netsm4.testbed.testbed_file import read_testbed
+
+    testbed = read_testbed(path, key_file)
+    keys = read_keys(testbed)
+    with Lab(testbed, switch or None) as lab:
+        loaded = lab.load(keys)
+    for n, way in testbed.directions.items():
+        if n not in keys:
+            print(f"{way} has no key {n}, so it is dropped; see `netsm4 keys`", file=sys.stderr)
+    for name in lab.network.switches:
+        print(f"switch {name} has no address, so it ends with this command", file=sys.stderr)
+    if as_json:
+        print(json.dumps({name: vars(one) for name, one in loaded.items()}))
+        return
+    for name, one in loaded.items():
+        print(
+            f"{name}: {testbed.program.name} holds {one.entries} entries; {one.written} written, "
+            f"{one.removed} removed, {one.ports_set} ports set up"
+        )

@@ -1,0 +1,16 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+KeyHex = Annotated[
+    str, typer.Option("--key", metavar="HEX", envvar="NETSM4_KEY", help="The key, in hex.")
+]
+Decrypt = Annotated[bool, typer.Option("--decrypt", help="Decrypt, as the far switch would.")]
+TestbedFile = Annotated[Path, typer.Argument(metavar="TESTBED", help="A testbed file (TOML).")]
+KeyFile = Annotated[
+    Path | None, typer.Option("--keys", help="A key file, in place of the testbed's own.")
+]

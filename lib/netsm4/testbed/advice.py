@@ -1,0 +1,47 @@
+"""What to do about each reason for a drop."""
+
+from collections.abc import Iterator, Mapping
+
+from netsm4.packets import roce
+from netsm4.programs.common.program import Program
+from netsm4.programs.common.wire import Drop
+
+UNCOUNTED = "uncounted"  # the chip dropped it, and no counter of the program saw it
+
+_MEANINGS = {
+    Drop.NO_POLICY: "no policy covers the port or the address",
+    Drop.NO_ROUTE: "no route leads to the destination",
+    Drop.NO_KEY: "the switch has no key for this peer and epoch",
+    Drop.FRAGMENT: "IP fragments are not encrypted; send smaller datagrams",
+    Drop.IP_OPTIONS: "packets with IP options are not encrypted",
+    Drop.LENGTH_MISMATCH: "the frame, IP and UDP lengths disagree; was the FCS captured too?",
+    Drop.NOT_ENCRYPTED: "it came from the link, and is not this program's ciphertext",
+    Drop.WRONG_PEER: "its link header names another key, program or version",
+    Drop.NO_NONCE: "the switch has no salt, or its counter is spent; load it again",
+    Drop.AUTH_FAILED: "its check value is wrong",
+}
+
+
+def explain_drops(program: Program, drops: Mapping[str, int]) -> Iterator[str]:
+    """One line for each reason: the count, the cause and, where there is one, the mend."""
+    sizes = program.payload_sizes
+    takes = f"{program.name} takes UDP payloads of {sizes[0]} to {sizes[-1]} B"
+    if sizes.step > 1:
+        takes += f" in steps of {sizes.step}"
+    fitting = [mtu for mtu in roce.PATH_MTUS if mtu + roce.OVERHEAD_BYTES <= sizes[-1]]
+    mtu = max(fitting, default=roce.PATH_MTUS[0])
+    set_mtu = f"set the path MTU to {mtu} (perftest: -m {mtu})"
+    if sizes.step > 1 or not fitting:
+        set_mtu = f"use sm4-ctr and {set_mtu}"
+    lacks = [name for name, has in (("VLAN tags", program.vlan), ("IPv6", program.ipv6)) if not has]
+    meanings = _MEANINGS | {
+        Drop.TOO_LONG: f"{takes}; for RoCE, {set_mtu}",
+        Drop.TOO_SHORT: takes,
+        Drop.NOT_WHOLE_BLOCKS: f"{takes}, and never pads; sm4-ctr takes any length",
+        Drop.UNKNOWN_PROTOCOL: "only UDP is encrypted"
+        + (f", and {program.name} does not parse {' or '.join(lacks)}" if lacks else ""),
+    }
+    by_reason = {drop.reason: meaning for drop, meaning in meanings.items()}
+    for reason, count in drops.items():
+        meaning = by_reason.get(reason)
+        yield f"dropped {count} as {reason}" + (f": {meaning}" if meaning else "")

@@ -1,0 +1,162 @@
+"""What a testbed file says: switches, ports, cables and the tunnels between networks."""
+
+import re
+from dataclasses import dataclass, replace
+from ipaddress import ip_network
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, StrictInt
+
+from netsm4.bfrt.fixed import INTERNAL_PORT, PORTS_PER_PIPE
+from netsm4.errors import Netsm4Error
+from netsm4.programs.common.program import Program
+from netsm4.programs.common.site import Network, Policy, Route, Site
+from netsm4.programs.common.wire import SWITCH_IDS
+
+
+def _word(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _speed(value: Any) -> Any:
+    typed = isinstance(value, str) and re.fullmatch(r"(\d{1,3}) ?(g|gbps|gbe)?", _word(value))
+    return int(typed[1]) if typed else value
+
+
+def _network(value: Any) -> Network:
+    if not isinstance(value, str):
+        raise ValueError('write a prefix in quotes, such as "10.0.1.0/24"')
+    return ip_network(value.strip())
+
+
+def _several(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+_Networks = Annotated[
+    tuple[Annotated[Network, PlainValidator(_network)], ...], BeforeValidator(_several)
+]
+Word = BeforeValidator(_word)
+
+
+class Section(BaseModel):
+    """A table of the file. A misspelt name is an error, since it could leave traffic in clear."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+
+class Port(Section):
+    port: Annotated[StrictInt, Field(ge=0, lt=4 * PORTS_PER_PIPE)]
+    role: Annotated[Literal["host", "link", "loop", "generator"], Word]
+    gbps: Annotated[Literal[1, 10, 25, 40, 50, 100], BeforeValidator(_speed)] = 100
+    fec: Annotated[Literal["none", "fc", "rs"], Word] = "none"
+    autoneg: Annotated[Literal["default", "on", "off"], Word] = "default"
+    interface: str | None = None  # of this machine, cabled to the port
+    routes: _Networks = ()
+
+    @property
+    def internal(self) -> bool:
+        """Whether it is a pipe's own recirculation port, which has no connector."""
+        return self.port % PORTS_PER_PIPE == INTERNAL_PORT
+
+
+class SwitchSpec(Section):
+    name: str
+    kind: Annotated[Literal["software", "model", "tofino"], Word]
+    address: str | None = None  # None: a software switch, started in this process
+    device: Annotated[StrictInt, Field(ge=0, lt=256)] = 0
+    ports: tuple[Port, ...]
+
+    def numbers(self, *roles: str) -> tuple[int, ...]:
+        """The device port numbers that have one of these roles."""
+        return tuple(port.port for port in self.ports if port.role in roles)
+
+
+class End(Section):
+    switch: str | None = None  # None: outside this testbed
+    networks: Annotated[_Networks, Field(min_length=1)]
+    key_id: Annotated[StrictInt, Field(ge=SWITCH_IDS[0], le=SWITCH_IDS[-1])]  # it encrypts with
+
+
+class Tunnel(Section):
+    ends: tuple[End, End]
+    clear_tcp_port: Annotated[StrictInt, Field(ge=1, le=65535)] | None = None
+
+
+@dataclass(frozen=True)
+class Direction:
+    """One way through a tunnel. It has one key, named by the sender's `key_id`."""
+
+    sender: End
+    receiver: End
+    clear_tcp_port: int | None
+
+    def __str__(self) -> str:
+        return f"{self.sender.switch or 'outside'} -> {self.receiver.switch or 'outside'}"
+
+
+Jack = tuple[str, int]  # a switch's name and one of its ports
+
+
+@dataclass(frozen=True)
+class Testbed:
+    """A lab. `read_testbed` makes one from a file, and checks it."""
+
+    __test__ = False  # despite its name, nothing for pytest
+
+    path: Path
+    program: Program
+    switches: dict[str, SwitchSpec]
+    tunnels: tuple[Tunnel, ...]
+    cables: tuple[tuple[Jack, Jack], ...]
+    key_file: Path
+    pass_arp: bool = False
+    ordered: bool = False
+
+    @property
+    def directions(self) -> dict[int, Direction]:
+        """Both ways through every tunnel, by key id."""
+        return {
+            sender.key_id: Direction(sender, receiver, tunnel.clear_tcp_port)
+            for tunnel in self.tunnels
+            for sender, receiver in (tunnel.ends, tunnel.ends[::-1])
+        }
+
+    def only(self, name: str | None = None) -> SwitchSpec:
+        """The switch of that name, or the testbed's one switch."""
+        if name is None and len(self.switches) == 1:
+            (name,) = self.switches
+        if name is None or name not in self.switches:
+            asked = "several switches" if name is None else f"no switch {name!r}"
+            raise Netsm4Error(f"{self.path} has {asked}; name one of {', '.join(self.switches)}")
+        return self.switches[name]
+
+    def site(self, name: str | None = None) -> Site:
+        """One switch's ports, routes and policies, from which its entries are made."""
+        switch = self.only(name)
+        return Site(
+            host_ports=switch.numbers("host", "generator"),
+            link_ports=switch.numbers("link"),
+            loop_ports=switch.numbers("loop"),
+            routes=tuple(Route(net, port.port) for port in switch.ports for net in port.routes),
+            policies=tuple(
+                Policy(
+                    local=way.sender.networks,
+                    remote=way.receiver.networks,
+                    send_id=way.sender.key_id,
+                    receive_id=way.receiver.key_id,
+                    clear_tcp_port=way.clear_tcp_port,
+                )
+                for way in self.directions.values()
+                if way.sender.switch == switch.name
+            ),
+            pass_arp=self.pass_arp,
+            ordered=self.ordered,
+        )
+
+    def in_software(self) -> "Testbed":
+        """The same lab, with every switch a software switch in this process."""
+        change = {"kind": "software", "address": None, "device": 0}
+        switches = {name: spec.model_copy(update=change) for name, spec in self.switches.items()}
+        return replace(self, switches=switches)

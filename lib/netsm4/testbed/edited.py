@@ -1,0 +1,27 @@
+"""Tell which program an edited .p4 file came from, and so which entries it needs."""
+
+import re
+from pathlib import Path
+
+from netsm4.errors import Netsm4Error
+from netsm4.programs import get_program
+from netsm4.programs.common.program import Program
+from netsm4.records.sheets import read_text
+
+
+def program_and_source(argument: str) -> tuple[Program, str | None]:
+    """The program that a name or a .p4 file stands for, and the file's text if it is one."""
+    path = Path(argument)
+    if path.suffix.lower() != ".p4":
+        return get_program(argument), None
+    source = read_text(path)
+    found = re.search(r"^[ \t]*// *Program: *(\S+)", source, re.MULTILINE | re.IGNORECASE)
+    if not found:
+        raise Netsm4Error(
+            f"{path} does not say which program it came from; start it with a line such as "
+            "`// Program: sm4-4x2`, or run it with `netsm4 emulate`"
+        )
+    try:
+        return get_program(found[1]), source
+    except Netsm4Error as error:
+        raise Netsm4Error(f"{path}: {error}") from None

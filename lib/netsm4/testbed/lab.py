@@ -1,0 +1,95 @@
+"""A testbed at work: a client for every switch's tables, and a wire for its frames."""
+
+import time
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Self
+
+from netsm4.bfrt.client import Client
+from netsm4.emulator.switch import Switch
+from netsm4.programs.common.entries import all_entries
+from netsm4.testbed import controller
+from netsm4.testbed.description import Testbed
+from netsm4.testbed.keyring import Keyring, switch_keys
+from netsm4.testbed.ports import bring_up
+from netsm4.testbed.software import served
+from netsm4.testbed.wires import Network, NetworkWire, Wire
+
+
+@dataclass(frozen=True)
+class SwitchLoaded(controller.Loaded):
+    ports_set: int
+
+
+class Lab:
+    """Connects to a testbed's switches, or those in `names`. Use it in a `with` block.
+
+    A switch with no address is started here, as a part of `network`.
+    """
+
+    def __init__(self, testbed: Testbed, names: Iterable[str] | None = None) -> None:
+        self.testbed = testbed
+        self.clients: dict[str, Client] = {}
+        self._wires: dict[str, Wire] = {}
+        program, started = testbed.program, {}
+        with ExitStack() as stack:
+            for spec in map(testbed.only, testbed.switches if names is None else names):
+                if spec.address is None:
+                    started[spec.name] = Switch(program.p4(), program.name)
+                    self.clients[spec.name] = stack.enter_context(served(started[spec.name]))
+                else:
+                    client = Client(spec.address, program.name, device=spec.device)
+                    self.clients[spec.name] = stack.enter_context(client)
+            self._stack = stack.pop_all()
+        self.network = Network(started, testbed.cables)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def wire(self, name: str | None = None) -> Wire:
+        """One switch's ports. Ask for it before sending: an interface hears nothing until then."""
+        spec = self.testbed.only(name)
+        if spec.name in self.network.switches:
+            return NetworkWire(self.network, spec.name)
+        if spec.name not in self._wires:
+            from netsm4.testbed.interfaces import InterfaceWire
+
+            interfaces = {port.port: port.interface for port in spec.ports if port.interface}
+            self._wires[spec.name] = self._stack.enter_context(InterfaceWire(interfaces))
+        return self._wires[spec.name]
+
+    def load(self, keys: Keyring, names: Iterable[str] | None = None) -> dict[str, SwitchLoaded]:
+        """Check every switch, or those in `names`; only then set up their ports and tables."""
+        testbed, program = self.testbed, self.testbed.program
+        clients = self.clients if names is None else {name: self.clients[name] for name in names}
+        held = {name: switch_keys(testbed, keys, name) for name in clients}
+        for name, client in clients.items():
+            entries = all_entries(program, testbed.site(name), held[name])
+            controller.check_entries(client, program, entries)
+        loaded = {}
+        for name, client in clients.items():
+            ports = testbed.switches[name].ports
+            # A port must loop before half-encrypted packets are sent to it, and must have lost
+            # the loop role before it faces outside.
+            count = bring_up(client, (port for port in ports if port.role == "loop"))
+            tables = controller.load(client, program, testbed.site(name), held[name])
+            count += bring_up(client, (port for port in ports if port.role != "loop"))
+            loaded[name] = SwitchLoaded(**vars(tables), ports_set=count)
+        return loaded
+
+    def drain(self, seconds: float) -> None:
+        """Let every packet that is now in a loop or on a link arrive."""
+        self.network.settle()
+        if len(self.network.switches) < len(self.clients):
+            time.sleep(seconds)
+
+    def drops(self) -> dict[str, dict[str, int]]:
+        """Each switch's drop counters, by reason."""
+        return {name: controller.drop_counts(client) for name, client in self.clients.items()}

@@ -1,0 +1,84 @@
+"""Nameless network namespaces and veth pairs. The kernel removes them with their last user."""
+
+import array
+import ctypes
+import fcntl
+import os
+import socket
+import struct
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Self, TypeVar
+
+from pyroute2 import IPRoute
+
+from netsm4.errors import Netsm4Error
+
+# From linux/sched.h, linux/sockios.h and linux/ethtool.h.
+_CLONE_NEWNET, _SIOCETHTOOL, _SET_TX_CHECKSUM = 0x40000000, 0x8946, 0x17
+
+T = TypeVar("T")
+
+
+class Namespace:
+    """A network namespace, and the one thread that lives in it. Use it in a `with` block."""
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(max_workers=1)
+        self._fd = self.run(_enter_new_namespace)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._thread.shutdown()
+        os.close(self._fd)
+
+    def run(self, task: Callable[[], T]) -> T:
+        """Call `task` inside. The sockets, threads and processes that it starts stay there."""
+        return self._thread.submit(task).result()
+
+    def cable(self, name: str, far: "Namespace", far_name: str) -> None:
+        """Join an interface here to one in `far`, and bring both up."""
+
+        def add() -> None:
+            with IPRoute() as links:
+                peer = {"ifname": far_name, "net_ns_fd": far._fd}
+                links.link("add", ifname=name, kind="veth", peer=peer)
+
+        self.run(add)
+        self.run(lambda: _bring_up(name))
+        far.run(lambda: _bring_up(far_name))
+
+    def address(self, name: str, address: str, prefix_len: int) -> None:
+        def add() -> None:
+            with IPRoute() as links:
+                index = socket.if_nametoindex(name)
+                links.addr("add", index=index, address=address, prefixlen=prefix_len)
+
+        self.run(add)
+
+
+def _enter_new_namespace() -> int:
+    if ctypes.CDLL(None, use_errno=True).unshare(_CLONE_NEWNET):
+        raise Netsm4Error(
+            f"cannot make a network namespace ({os.strerror(ctypes.get_errno())}); it needs "
+            "root: use sudo and, in a container, --privileged"
+        )
+    with suppress(OSError):  # Only to keep IPv6's greetings out of the drop counters.
+        Path("/proc/sys/net/ipv6/conf/default/disable_ipv6").write_text("1")
+    _bring_up("lo")
+    return os.open("/proc/thread-self/ns/net", os.O_RDONLY)
+
+
+def _bring_up(name: str) -> None:
+    if name != "lo":
+        # With offload on, a veth leaves UDP's checksum for a network card that is not there.
+        setting = array.array("I", [_SET_TX_CHECKSUM, 0])
+        request = struct.pack("16sP16x", name.encode(), setting.buffer_info()[0])
+        with socket.socket(type=socket.SOCK_DGRAM) as any_socket:
+            fcntl.ioctl(any_socket, _SIOCETHTOOL, request)
+    with IPRoute() as links:
+        links.link("set", index=socket.if_nametoindex(name), state="up")

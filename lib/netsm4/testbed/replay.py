@@ -1,0 +1,43 @@
+"""Stream a capture through a software switch into another capture."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from netsm4.emulator.switch import Switch
+from netsm4.errors import Netsm4Error
+from netsm4.packets.captures import Packet, read_capture, write_capture
+from netsm4.progress import progress_bar
+
+BATCH = 16384
+
+
+@dataclass(frozen=True)
+class Replayed:
+    read: int
+    written: int
+    lost: int  # the packets that left by no port
+
+
+def replay(switch: Switch, port: int, source: Path, target: Path) -> Replayed:
+    """Put every packet into `port`, and write what leaves, in the input's order and times."""
+    if target.exists() and target.samefile(source):
+        raise Netsm4Error(f"{target} is the capture being read; write to another file")
+    read = written = 0
+    with (
+        read_capture(source) as capture,
+        write_capture(target, nano=capture.nano) as write,
+        progress_bar(source.name, capture.size) as advance,
+    ):
+        shown = 0
+        for batch in capture.batches(BATCH):
+            first = switch.inject(port, [packet.frame for packet in batch]).start
+            left = []
+            while switch.in_flight:
+                left += switch.step().departures
+            for out in sorted(left):
+                write(Packet(out.frame, batch[out.packet - first].time_ns))
+            read, written = read + len(batch), written + len(left)
+            advance(capture.position - shown)
+            shown = capture.position
+        advance(capture.size - shown)
+    return Replayed(read, written, read - written)

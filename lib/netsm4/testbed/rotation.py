@@ -1,0 +1,146 @@
+"""Change or remove keys on running switches, in an order that a crash cannot break."""
+
+import secrets
+from collections.abc import Iterable, Iterator
+
+from netsm4.bfrt.client import Client
+from netsm4.bfrt.entries import Entry
+from netsm4.errors import Netsm4Error
+from netsm4.programs.common.entries import epoch_entry
+from netsm4.programs.common.program import Program
+from netsm4.programs.common.site import Key
+from netsm4.testbed.controller import place, write_check
+from netsm4.testbed.description import Testbed
+from netsm4.testbed.keyring import (
+    Epochs,
+    Keyring,
+    next_epoch,
+    read_keys,
+    switch_keys,
+    write_key_file,
+)
+from netsm4.testbed.lab import Lab
+
+DRAIN_SECONDS = 1.0
+
+
+def rotate(lab: Lab, ids: Iterable[int], drain_seconds: float = DRAIN_SECONDS) -> Iterator[str]:
+    """Give these keys new secrets, yielding the name of each step once it is done.
+
+    Traffic flows after every write. The key file always records a step before any packet depends
+    on it, so a rotation that died is finished by running it again, and `load` is safe meanwhile.
+    """
+    testbed, ids = lab.testbed, list(ids)
+    keys = _stored(testbed, ids)
+    _check_rotates(testbed, ids)
+    _check_loaded(lab, keys, ids)
+    old = {n: keys[n].oldest for n in ids}
+    new = {n: next_epoch(old[n]) for n in ids}
+
+    for n in ids:
+        if not keys[n].rotating:
+            drawn = {new[n]: secrets.token_bytes(testbed.program.key_bytes)}
+            keys[n] = Epochs({**keys[n].secrets, **drawn}, old[n])
+    write_key_file(testbed.key_file, keys)
+    yield "stored the new keys"
+
+    for name, client in lab.clients.items():
+        entries = _entries(lab, keys, name, set(new.items()))
+        client.put(entries)
+        write_check(client, entries)
+        yield f"installed them on {name}"
+
+    keys |= {n: Epochs(keys[n].secrets, new[n]) for n in ids}
+    write_key_file(testbed.key_file, keys)
+    for name, client, sent in _senders(lab, ids):
+        entries = [epoch_entry(n, new[n]) for n in sent]
+        client.put(entries)
+        write_check(client, entries)
+        yield f"switched {name} over"
+
+    lab.drain(drain_seconds)
+    yield "drained"
+
+    for name, client in lab.clients.items():
+        client.delete(_entries(lab, keys, name, set(old.items())), missing_ok=True)
+        yield f"deleted the old keys from {name}"
+
+    keys |= {n: Epochs({new[n]: keys[n].secrets[new[n]]}, new[n]) for n in ids}
+    write_key_file(testbed.key_file, keys)
+    yield "forgot the old keys"
+
+
+def remove(lab: Lab, ids: Iterable[int], drain_seconds: float = DRAIN_SECONDS) -> None:
+    """Stop the senders, drain, and delete the keys. Their traffic is then dropped as no_key."""
+    ids = list(ids)
+    keys = _stored(lab.testbed, ids)
+    for _, client, sent in _senders(lab, ids):
+        client.delete((epoch_entry(n, keys[n].active) for n in sent), missing_ok=True)
+    lab.drain(drain_seconds)
+    every = {(n, epoch) for n in ids for epoch in keys[n].secrets}
+    for name, client in lab.clients.items():
+        client.delete(_entries(lab, keys, name, every), missing_ok=True)
+    forget(lab.testbed, ids)
+
+
+def forget(testbed: Testbed, ids: Iterable[int]) -> None:
+    """Take keys out of the key file alone. The next load takes them off the switches."""
+    gone = set(ids)
+    keys = _stored(testbed, gone)
+    write_key_file(testbed.key_file, {n: epochs for n, epochs in keys.items() if n not in gone})
+
+
+def _stored(testbed: Testbed, ids: Iterable[int]) -> dict[int, Epochs]:
+    keys = read_keys(testbed)
+    if not testbed.key_file.exists():
+        raise Netsm4Error(
+            "keys from the environment cannot be changed; store them in "
+            f"{testbed.key_file} with `netsm4 keys make`"
+        )
+    for n in ids:
+        if n not in keys:
+            raise Netsm4Error(f"{testbed.key_file} has no key {n}; see `netsm4 keys list`")
+    return keys
+
+
+def _check_rotates(testbed: Testbed, ids: list[int]) -> None:
+    if not _holds_two_epochs(testbed.program):
+        raise Netsm4Error(
+            f"{testbed.program.name} holds one key at a time; to change it, stop the traffic, "
+            "then remove, make and load the keys"
+        )
+    for n in ids:
+        if n not in testbed.directions:
+            raise Netsm4Error(f"{testbed.path} has no key_id {n}; see `netsm4 keys list`")
+
+
+def _holds_two_epochs(program: Program) -> bool:
+    one, other = (program.key_entries(Key(bytes(program.key_bytes), epoch=e)) for e in (1, 2))
+    return set(map(place, one)).isdisjoint(map(place, other))
+
+
+def _check_loaded(lab: Lab, keys: Keyring, ids: list[int]) -> None:
+    """With a stale key file, the "new" epoch could be the very one that carries the traffic."""
+    active = {(n, keys[n].active) for n in ids}
+    for name, client in lab.clients.items():
+        if client.unlike(_entries(lab, keys, name, active)):
+            raise Netsm4Error(
+                f"switch {name} does not hold the keys of {lab.testbed.key_file}; "
+                "run `netsm4 load` first"
+            )
+
+
+def _entries(lab: Lab, keys: Keyring, name: str, epochs: set[tuple[int, int]]) -> list[Entry]:
+    return [
+        entry
+        for key in switch_keys(lab.testbed, keys, name)
+        if (key.switch_id, key.epoch) in epochs
+        for entry in lab.testbed.program.key_entries(key)
+    ]
+
+
+def _senders(lab: Lab, ids: list[int]) -> Iterator[tuple[str, Client, list[int]]]:
+    ways = lab.testbed.directions
+    for name, client in lab.clients.items():
+        if sent := [n for n in ids if n in ways and ways[n].sender.switch == name]:
+            yield name, client, sent

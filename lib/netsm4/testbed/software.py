@@ -1,0 +1,118 @@
+"""A software switch that is served and loaded over gRPC, as a Tofino would be."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from typing import Self
+
+from netsm4.bfrt.client import Client
+from netsm4.emulator.outcome import Outcome, Pass
+from netsm4.emulator.server import serve
+from netsm4.emulator.switch import Switch
+from netsm4.errors import Netsm4Error
+from netsm4.packets.frames import udp_frame, udp_payload
+from netsm4.programs.common.entries import all_entries
+from netsm4.programs.common.program import Program
+from netsm4.programs.common.site import DEFAULT_SITE, HOST_PORT, LINK_PORT, Key, Site
+from netsm4.programs.common.wire import LINK_HEADER_BYTES, Mode
+from netsm4.testbed.controller import drop_counts
+
+
+class SoftwareSwitch:
+    """One switch, ready for frames. Use it in a `with` block.
+
+    `source` is P4 text to run in place of the program's own, such as an edited copy.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        keys: Iterable[Key],
+        site: Site = DEFAULT_SITE,
+        source: str | None = None,
+        filename: str | None = None,
+    ) -> None:
+        entries = all_entries(program, site, keys)
+        self.program, self.site = program, site
+        self.switch = Switch(program.p4() if source is None else source, program.name, filename)
+        for port in site.loop_ports:
+            self.switch.set_loopback(port, True)
+        with ExitStack() as stack:
+            self.client = stack.enter_context(served(self.switch))
+            self.client.put(entries)
+            self._stack = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def send(self, port: int, frames: Sequence[bytes], trace: bool = False) -> Outcome:
+        """Put frames into a port, and run until each has left or been dropped."""
+        return self.switch.send(port, frames, trace=trace)
+
+    def drops(self) -> dict[str, int]:
+        """The drop counters, by reason."""
+        return drop_counts(self.client)
+
+
+@contextmanager
+def served(switch: Switch) -> Iterator[Client]:
+    """Serve a switch on a free loopback port, and connect to it."""
+    with serve(switch) as address, Client(address, switch.name) as client:
+        yield client
+
+
+@dataclass(frozen=True)
+class Result:
+    """One message's output, and what it cost."""
+
+    output: bytes
+    passes: int  # times through ingress, resubmits apart
+    resubmits: int
+    loop_frame_bytes: int  # the largest, before FCS
+    nonce: bytes | None  # as it went on the link, if the program has one
+    trace: list[Pass] = field(repr=False)
+
+
+def run_message(
+    program: Program,
+    secret: bytes,
+    data: bytes,
+    decrypt: bool = False,
+    nonce: bytes | None = None,
+    counter: int = 0,
+    trace: bool = False,
+    source: str | None = None,
+    filename: str | None = None,
+) -> Result:
+    """Put `data` through a new switch, as the payload of one UDP packet."""
+    program.check_key(secret)
+    check_direction(program, decrypt)
+    program.check_message(len(data), nonce)
+    fixed = [] if nonce is None else program.nonce_entries(nonce, counter)
+    if nonce is None and (counter or (decrypt and program.nonce_bytes)):
+        needs = "--counter goes with a nonce" if counter else f"{program.name} decrypts by a nonce"
+        raise Netsm4Error(f"{needs}; give --nonce")
+    key = Key(secret)
+    frame = udp_frame(program.link_payload(data, key, nonce, counter) if decrypt else data)
+    with SoftwareSwitch(program, [key], source=source, filename=filename) as running:
+        running.client.put(fixed)
+        outcome = running.send(LINK_PORT if decrypt else HOST_PORT, [frame], trace)
+        if not outcome.departures:
+            why = ", ".join(running.drops() or outcome.causes)
+            raise Netsm4Error(f"{filename or program.name} dropped the message: {why}")
+    (out,) = outcome.departures
+    if nonce is None and program.nonce_bytes:
+        nonce = (udp_payload(out.frame) or b"")[LINK_HEADER_BYTES:][: program.nonce_bytes] or None
+    output = program.output(out.frame, Mode.DECRYPT if decrypt else Mode.ENCRYPT)
+    return Result(output, out.passes, out.resubmits, out.loop_frame_bytes, nonce, outcome.trace)
+
+
+def check_direction(program: Program, decrypt: bool) -> None:
+    if decrypt and not program.decrypts:
+        raise Netsm4Error(f"{program.name} does not decrypt; leave out --decrypt")

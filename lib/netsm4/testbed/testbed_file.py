@@ -1,0 +1,221 @@
+"""Read a testbed file, and refuse one that contradicts itself."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, StrictInt, ValidationError
+
+from netsm4.bfrt.fixed import INTERNAL_PORT, PORTS_PER_PIPE
+from netsm4.errors import Netsm4Error
+from netsm4.programs import get_program
+from netsm4.programs.common.site import Network
+from netsm4.testbed.description import (
+    End,
+    Jack,
+    Port,
+    Section,
+    SwitchSpec,
+    Testbed,
+    Tunnel,
+)
+
+LARGEST_FILE = 4 << 20
+_LANES = {1: 1, 10: 1, 25: 1, 40: 4, 50: 2, 100: 4}
+
+
+class _Build(Section):
+    keys: Annotated[StrictInt, Field(ge=1)] | None = None
+    vlan: bool | None = None
+    ipv6: bool | None = None
+
+
+class _File(Section):
+    format: Literal[1] = 1
+    program: str
+    build: _Build = _Build()
+    keys: str | None = None
+    pass_arp: bool = False
+    ordered: bool = False
+    cables: tuple[tuple[str, str], ...] = ()
+    switches: Annotated[tuple[SwitchSpec, ...], Field(min_length=1)]
+    tunnels: Annotated[tuple[Tunnel, ...], Field(min_length=1)]
+
+
+_NAMES = {n for part in (_File, _Build, SwitchSpec, Port, Tunnel, End) for n in part.model_fields}
+
+
+def read_testbed(path: Path | str, key_file: Path | None = None) -> Testbed:
+    """The lab that a TOML file describes. `key_file` replaces the one that the file names."""
+    path = Path(path)
+    try:
+        file = _File.model_validate(_table(path))
+        options = file.build.model_dump(exclude_none=True)
+        if re.fullmatch(r"(0x)?[0-9a-f]{16,}", file.keys or "", re.IGNORECASE):
+            raise Netsm4Error("keys holds a key; give it the name of a key file")
+        testbed = Testbed(
+            path=path,
+            program=replace(get_program(file.program), **options),
+            switches={switch.name: switch for switch in file.switches},
+            tunnels=file.tunnels,
+            cables=tuple((_jack(one), _jack(other)) for one, other in file.cables),
+            key_file=key_file or path.parent / Path(file.keys or f"{path.stem}.keys").expanduser(),
+            pass_arp=file.pass_arp,
+            ordered=file.ordered,
+        )
+        if len(testbed.switches) < len(file.switches):
+            raise Netsm4Error("two switches have one name; rename one")
+        for fault in _faults(testbed):
+            raise Netsm4Error(fault)
+    except ValidationError as error:
+        raise Netsm4Error(f"{path}: {_explain(error)}") from None
+    except Netsm4Error as error:
+        raise Netsm4Error(f"{path}: {error}") from None
+    return testbed
+
+
+def _table(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > LARGEST_FILE:
+        raise Netsm4Error(f"over {LARGEST_FILE >> 20} MB, so not a testbed file; check the path")
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise Netsm4Error("not UTF-8 text; save it as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise Netsm4Error(f"not TOML: {error}; see docs/testbed.md") from None
+
+
+def _explain(error: ValidationError) -> str:
+    """The first fault. An unknown name goes first: it is why a known one is missing."""
+    fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    where = " ".join(f"#{p + 1}" if isinstance(p, int) else p for p in fault["loc"])
+    if fault["type"] == "extra_forbidden":
+        name = str(fault["loc"][-1])
+        if name in _NAMES:
+            return f"{where!r} is in the wrong table; see docs/testbed.md for its place"
+        close = difflib.get_close_matches(name.lower(), _NAMES, 1)
+        mend = f"did you mean {close[0]}?" if close else "docs/testbed.md lists them"
+        return f"{where!r} is not a setting; {mend}"
+    if fault["type"] == "missing":
+        return f"{where} is missing; add it"
+    value = "" if isinstance(fault["input"], dict | list) else f" is {fault['input']!r:.30}"
+    return f"{where}{value}: {fault['msg'].removeprefix('Value error, ')}"
+
+
+def _jack(text: str) -> Jack:
+    found = re.fullmatch(r"(.+?) *: *(\d{1,3})", text)
+    if not found:
+        raise Netsm4Error(f'cable end {text!r} is not SWITCH:PORT; write it as in "a:4"')
+    return found[1], int(found[2])
+
+
+def _faults(testbed: Testbed) -> Iterator[str]:
+    program = testbed.program
+    if testbed.ordered and not program.keeps_order:
+        yield f"{program.name} has no ordered mode; use sm4-ctr, or remove `ordered`"
+    addresses: set[tuple[str, int]] = set()
+    for switch in testbed.switches.values():
+        if not re.fullmatch(r"[\w.-]{1,32}", switch.name):
+            yield f"switch name {switch.name!r}: use up to 32 letters, digits, '.', '-' and '_'"
+        if switch.address is None and switch.kind != "software":
+            yield f'switch {switch.name} has no address; add address = "HOST:50052"'
+        if switch.address is not None:
+            if not re.fullmatch(r"([\w.-]+|\[[0-9a-fA-F:.]+\]):\d{1,5}", switch.address):
+                yield f"switch {switch.name}: address {switch.address!r} is not HOST:PORT"
+            if (switch.address, switch.device) in addresses:
+                yield f"two switches are at {switch.address}; give each its own address"
+            addresses.add((switch.address, switch.device))
+        yield from (f"switch {switch.name}: {fault}" for fault in _port_faults(switch))
+    yield from _cable_faults(testbed)
+    yield from _tunnel_faults(testbed)
+    networks = [net for way in testbed.directions.values() for net in way.sender.networks]
+    networks += [net for s in testbed.switches.values() for p in s.ports for net in p.routes]
+    for net in networks:
+        if net.version == 6 and not program.ipv6:
+            yield f"{net} is IPv6, which this build of {program.name} does not parse; use sm4-ctr"
+
+
+def _port_faults(switch: SwitchSpec) -> Iterator[str]:
+    lanes: dict[int, Port] = {}
+    routed: dict[tuple[Network, str], int] = {}
+    for port in switch.ports:
+        # A fast port takes the numbers after its own. The software switch has no lanes.
+        width = 1 if switch.kind == "software" or port.internal else _LANES[port.gbps]
+        for lane in range(port.port, port.port + width):
+            other = lanes.setdefault(lane, port)
+            if other is not port and other.port == port.port:
+                yield (
+                    f"port {port.port} is used twice, as {other.role} and as {port.role}; "
+                    "give each its own port"
+                )
+            elif other is not port:
+                yield (
+                    f"ports {other.port} and {port.port} share a lane at {other.gbps} and "
+                    f"{port.gbps} Gbps; move one, or lower its gbps"
+                )
+        if port.port % width:
+            yield f"port {port.port} cannot run at {port.gbps} Gbps; use a multiple of {width}"
+        if port.port % PORTS_PER_PIPE > INTERNAL_PORT:
+            yield f"there is no port {port.port}; use the D_P column of `pm show`"
+        if port.internal and port.role in ("host", "link"):
+            yield f"port {port.port} has no connector; it can only be a loop or generator port"
+        if port.role == "generator" and not port.internal:
+            yield f"port {port.port} has no packet generator; use 68 or 196"
+        if port.role in ("loop", "generator") and (port.routes or port.interface):
+            yield f"{port.role} port {port.port} takes no routes or interface; remove them"
+        for net in port.routes:
+            first = routed.setdefault((net, port.role), port.port)
+            if first != port.port or port.routes.count(net) > 1:
+                yield f"{net} is routed twice, to ports {first} and {port.port}; keep one"
+    if not switch.numbers("loop"):
+        yield 'no port has role = "loop"; add one, such as port 68'
+
+
+def _cable_faults(testbed: Testbed) -> Iterator[str]:
+    free = {(s.name, n) for s in testbed.switches.values() for n in s.numbers("host", "link")}
+    used: set[Jack] = set()
+    for jack in (jack for cable in testbed.cables for jack in cable):
+        if jack in used:
+            yield f"port {jack[0]}:{jack[1]} is used twice in cables; keep one"
+        if jack not in free:
+            yield f"cable end {jack[0]}:{jack[1]} is no host or link port; add it to that switch"
+        used.add(jack)
+    interfaces: set[str] = set()
+    for name in (p.interface for s in testbed.switches.values() for p in s.ports if p.interface):
+        if name in interfaces:
+            yield f"interface {name!r} is on two ports; keep one"
+        interfaces.add(name)
+
+
+def _tunnel_faults(testbed: Testbed) -> Iterator[str]:
+    ids: set[int] = set()
+    remote: dict[str, list[Network]] = {name: [] for name in testbed.switches}
+    for number, tunnel in enumerate(testbed.tunnels, 1):
+        if tunnel.ends[0].switch == tunnel.ends[1].switch:
+            yield f"tunnel #{number} needs two switches, or one and an end that names none"
+        for end, other in (tunnel.ends, tunnel.ends[::-1]):
+            if end.key_id in ids:
+                yield f"key_id {end.key_id} is used twice; every end needs its own"
+            ids.add(end.key_id)
+            if end.switch in remote:
+                remote[end.switch] += other.networks
+            elif end.switch is not None:
+                yield f"tunnel #{number} names switch {end.switch!r}; use {', '.join(remote)}"
+        if pair := _overlap([*tunnel.ends[0].networks, *tunnel.ends[1].networks]):
+            yield f"tunnel #{number}: {pair} overlap; list each address once"
+    for name, networks in remote.items():
+        if pair := _overlap(networks):
+            yield f"switch {name} has tunnels to {pair}, which overlap; give each address one peer"
+
+
+def _overlap(networks: list[Network]) -> str | None:
+    """Prefixes nest or are apart, so in sorted order an overlap shows between neighbours."""
+    ordered = sorted(networks, key=lambda net: (net.version, int(net[0]), net.prefixlen))
+    for one, other in zip(ordered, ordered[1:], strict=False):
+        if one.version == other.version and other[0] in one:
+            return f"{one} and {other}"
+    return None

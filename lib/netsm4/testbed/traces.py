@@ -1,0 +1,55 @@
+"""A packet's trace as text or JSON. Both leave out action data, which holds round keys."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from typing import Any
+
+from netsm4.emulator.outcome import Pass, Step
+
+
+def trace_json(trace: Iterable[Pass]) -> list[dict[str, Any]]:
+    """The fields of each Pass, with frames in hex."""
+    passes = []
+    for one in trace:
+        plain = {k: v.hex() if isinstance(v, bytes) else v for k, v in asdict(one).items()}
+        for step in plain["steps"]:
+            del step["data"]
+        passes.append(plain)
+    return passes
+
+
+def trace_lines(trace: Iterable[Pass]) -> Iterator[str]:
+    """For each pass and gress: every lookup, what it changed, and then the changed headers."""
+    for one in trace:
+        again = ", resubmitted" if one.resubmitted else ""
+        yield f"pass {one.number}{again}: {len(one.frame_in)} B in by port {one.port}"
+        for gress, after in one.headers.items():
+            yield f"  {gress}"
+            yield from (f"    {_step(step)}" for step in one.steps if step.gress == gress)
+            yield from (f"    = {line}" for line in _changed(one.parsed.get(gress, {}), after))
+        if one.frame_out is None or one.egress_port is None:
+            yield f"  {one.fate}"
+        else:
+            yield f"  {one.fate}: {len(one.frame_out)} B out by port {one.egress_port}"
+
+
+def _hex(value: int) -> str:
+    return f"{value:08x}" if value >> 16 else f"{value:#x}" if value > 9 else str(value)
+
+
+def _step(step: Step) -> str:
+    changes = ", ".join(f"{name} = {_hex(new)}" for name, (_, new) in step.changes.items())
+    if step.table is None:
+        return f"{f'line {step.line}':46} {changes}"
+    table, action = step.table.partition(".")[2], (step.action or "").rpartition(".")[2]
+    return f"{table:26} {'hit' if step.hit else 'miss':4} {action:14} {changes}".rstrip()
+
+
+def _changed(before: dict[str, int], after: dict[str, int]) -> Iterator[str]:
+    headers: dict[str, list[str]] = {}
+    for name in after:
+        headers.setdefault(name.rpartition(".")[0], []).append(name)
+    for header, names in headers.items():
+        if any(before.get(name) != after[name] for name in names):
+            words = (f"{name.rpartition('.')[2]} {_hex(after[name])}" for name in names)
+            yield f"{header}: {'  '.join(words)}"
