@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from netsm4.errors import Netsm4Error
-from netsm4.programs import aes, sipid, sm4
+from netsm4.programs import aes, chacha, sipid, sm4
 from netsm4.programs.common.program import Program
 
 PROGRAMS: dict[str, Program] = {
@@ -11,6 +11,7 @@ PROGRAMS: dict[str, Program] = {
     for family in (
         sm4,
         aes,
+        chacha,
         sipid,
     )
     for program in family.PROGRAMS
