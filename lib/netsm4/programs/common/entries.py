@@ -86,14 +86,14 @@ def _route_entries(site: Site, version: int) -> list[Entry]:
 
 
 def site_entries(program: Program, site: Site) -> list[Entry]:
-    """Loop ports, routes, policy and, last, the roles: a port with no role admits nothing."""
+    """In this order a route never precedes its policy, and a port admits nothing until the end."""
     if not site.loop_ports:
         raise Netsm4Error("a switch needs at least one loop port; add one, such as 68")
     if site.ordered and not program.keeps_order:
         raise Netsm4Error(f"{program.name} has no ordered mode; use sm4-ctr, or turn it off")
     entries = _spread_entries(site.loop_ports)
     for version in (4, 6) if program.ipv6 else (4,):
-        entries += _route_entries(site, version) + policy_entries(program, site, version)
+        entries += policy_entries(program, site, version) + _route_entries(site, version)
     return entries + _role_entries(site)
 
 

@@ -9,10 +9,6 @@ from netsm4.programs.common.program import Program
 from netsm4.programs.common.site import Site
 from netsm4.programs.common.wire import LINK_HEADER_BYTES, Mode
 
-_IP_AND_UDP = 28
-_ETHERNET = 14
-_ENC = 4
-
 
 @dataclass(frozen=True, kw_only=True)
 class InPlaceProgram(Program):
@@ -41,7 +37,7 @@ class InPlaceProgram(Program):
         return [
             *self.table_entries(),
             *self._progress_entries(self.payload_sizes[-1] // group),
-            *self._length_entries(),
+            *schedule.length_entries(self.payload_sizes, (0, LINK_HEADER_BYTES)),
             *schedule.leave_entries(0, self.last_round),
             *schedule.size_entries(self, starts),
         ]
@@ -55,20 +51,3 @@ class InPlaceProgram(Program):
                 data = {"data_pos": data_pos - 1} if data_pos else {}
                 entries.append(Entry("Egress.progress", key, f"Egress.{action}", data))
         return entries
-
-    def _length_entries(self) -> list[Entry]:
-        """IP's length counts a link header until the last pass; Ethernet's padding may follow."""
-        return [
-            Entry(
-                "Egress.frame_length",
-                {
-                    "hdr.ipv4.total_len": _IP_AND_UDP + link + size,
-                    "eg_intr_md.pkt_length": frame + _ENC + schedule.FCS_BYTES,
-                },
-                "NoAction",
-            )
-            for size in self.payload_sizes
-            for link in (0, LINK_HEADER_BYTES)
-            for exact in [_ETHERNET + _IP_AND_UDP + size]
-            for frame in sorted({exact, max(exact, schedule.SHORTEST_FRAME)})
-        ]

@@ -66,6 +66,9 @@ def _rules(program: Program, policy: Policy, version: int) -> Iterator[_Rule]:
         # From any role: the admit table refuses what would go from link to link.
         yield _Rule((-remote.prefixlen, 1, 1), outbound, "encrypt", {"switch_id": policy.send_id})
     for local in locals_:
+        for claimed in locals_:  # our own hosts are not on the link
+            spoofed = _role(Role.LINK) | _address("src", claimed) | _address("dst", local)
+            yield _Rule((-local.prefixlen, -claimed.prefixlen, 2), spoofed, "refuse")
         if any(remote.overlaps(local) and remote.prefixlen < local.prefixlen for remote in remotes):
             yield _Rule(
                 (-local.prefixlen, 1, 2), _role(Role.HOST) | _address("dst", local), "clear"

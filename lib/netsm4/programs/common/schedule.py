@@ -1,14 +1,15 @@
 """Entries that every framing needs: which sizes are admitted, and which pass is the last."""
 
 from collections.abc import Iterable, Iterator
+from itertools import product
 
 from netsm4.bfrt.entries import Entry, Match, Range
+from netsm4.packets.frames import SHORTEST_FRAME
 from netsm4.programs.common.program import Program
 from netsm4.programs.common.wire import LINK_HEADER_BYTES, Drop, Mode, Next, Role
 
 UDP_BYTES = 8
-SHORTEST_FRAME = 60  # a MAC pads to this, before the FCS
-FCS_BYTES = 4  # egress's pkt_length counts them
+_ETHERNET, _ENC, _IPV4, _FCS = 14, 4, 20, 4  # egress's pkt_length counts the FCS
 
 
 def position(data_pos: int, rounds_done: int, mode: Mode) -> dict[str, Match]:
@@ -53,4 +54,25 @@ def size_entries(program: Program, starts: Iterable[tuple[Range, int]]) -> list[
             priority=1,
         )
         for role, lengths, action, data in rows()
+    ]
+
+
+def length_entries(sizes: Iterable[int], uncut: Iterable[int], state_bytes: int = 0) -> list[Entry]:
+    """The loop frames that agree with their IP length; answers frame_length.p4.j2.
+
+    IP's length may still count any one of `uncut`, a link header that admission has taken off.
+    The shortest frames carry Ethernet's padding.
+    """
+    return [
+        Entry(
+            "Egress.frame_length",
+            {
+                "hdr.ipv4.total_len": _IPV4 + UDP_BYTES + link + size,
+                "eg_intr_md.pkt_length": frame + _ENC + state_bytes + _FCS,
+            },
+            "NoAction",
+        )
+        for size, link in product(sizes, uncut)
+        for exact in [_ETHERNET + _IPV4 + UDP_BYTES + size]
+        for frame in sorted({exact, max(exact, SHORTEST_FRAME)})
     ]
