@@ -1,0 +1,52 @@
+"""The claims of the slides on ChaCha primitives. Only rows from a SmartNIC can decide them."""
+
+from functools import partial
+
+from netsm4.analysis.claims.facts import Facts
+from netsm4.analysis.claims.rules import LATENCY, ONLY_MEASURED, RATE, Claim, statement
+from netsm4.analysis.figures.relatives import PRIMITIVES, latency_cuts
+from netsm4.analysis.style import look
+
+_SIZES = (64, 128, 256)
+_NO_NIC = "It needs a SmartNIC. Our port runs on a switch, whose rate says nothing of a NIC's."
+
+
+def _rate(facts: Facts, program: str, size: int) -> float:
+    rows = facts.rows(facts.evidence.rates, program)
+    return facts.at(facts.by_size(rows[rows["saturated"]], "mpps", f"rate of {program}"), size)
+
+
+def _cut(facts: Facts, size: int, which: str) -> float:
+    cuts = latency_cuts(facts.evidence.latencies)
+    rows = cuts[cuts["source"] == facts.source].drop_duplicates(["payload_bytes", "setup"])
+    return facts.at(facts.by_size(rows, which, "latency of the primitives and the host"), size)
+
+
+def _beats_the_host(facts: Facts) -> bool:
+    return all(_rate(facts, "nic-enc", size) > _rate(facts, "host-enc", size) for size in _SIZES)
+
+
+CLAIMS = (
+    statement(
+        "primitives.beats_host", "Throughput chart", "ENC is faster on the NIC than on the host",
+        ONLY_MEASURED, _beats_the_host, _NO_NIC,
+    ),
+    *(
+        Claim(
+            f"primitives.{program.replace('-', '_')}.{size}.mpps",
+            f"Rate of {look(program).label} for {size} B",
+            RATE, ONLY_MEASURED, partial(_rate, program=program, size=size), _NO_NIC,
+        )
+        for program in PRIMITIVES
+        for size in _SIZES
+    ),
+    *(
+        Claim(
+            f"primitives.latency_cut_{end}.{size}",
+            f"The {which} cut in latency against the host, for {size} B",
+            LATENCY, ONLY_MEASURED, partial(_cut, size=size, which=f"{which}_cut"), _NO_NIC,
+        )
+        for size in _SIZES
+        for end, which in (("min", "least"), ("max", "greatest"))
+    ),
+)  # fmt: skip

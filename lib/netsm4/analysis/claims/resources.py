@@ -1,0 +1,154 @@
+"""NET-SM4's claims on keys and on the chip's resources, and the rows of the papers' tables."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+from netsm4.analysis.claims.facts import Facts
+from netsm4.analysis.claims.rules import (
+    ABOVE,
+    AT_LEAST,
+    AT_MOST,
+    BUILT,
+    COUNT,
+    SHARE,
+    Claim,
+    statement,
+)
+from netsm4.analysis.exhibit import Skipped
+from netsm4.analysis.figures.choosing import PAPER, SHARES
+from netsm4.analysis.figures.relatives import TABLES
+from netsm4.analysis.style import look
+
+_NAMES = {
+    "sram": "share of SRAM",
+    "tcam": "share of TCAM",
+    "vliw": "share of VLIW instructions",
+    "phv": "share of the PHV",
+    "hash_units": "share of hash units",
+    "stages": "stages allocated",
+    "computing_stages": "stages that compute",
+}
+# Why a program of ours takes another share than its paper's, if it does.
+_BASE = {
+    "sram": "Ours also holds routes, a policy, counters of drops and room for many keys.",
+    "tcam": "Ours also holds routes and a policy in TCAM.",
+    "vliw": "Ours has other actions, for policy, routing, framing and drops.",
+    "phv": "Ours has other headers: it keeps UDP, mends checksums and adds a link header.",
+    "hash_units": "Ours picks the loop port by a hash of the flow.",
+    "stages": "Ours spends further stages on policy and routing.",
+    "computing_stages": "Counted as the stages that hold a table of a round.",
+}
+
+
+def table_row(
+    row: str, program: str, columns: tuple[str, ...], reasons: Mapping[str, str] | None = None
+) -> Iterator[Claim]:
+    """A claim for each cell in one row of a published table of resources."""
+    for column in columns:
+        yield Claim(
+            f"{row}.{column}",
+            f"{look(program).label}: {_NAMES[column]}",
+            SHARE if column in SHARES else COUNT,
+            BUILT,
+            partial(Facts.resource, program=program, column=column),
+            {**_BASE, **(reasons or {})}[column],
+        )
+
+
+def table_share(facts: Facts, program: str) -> float:
+    """The share of a pipe's logical tables that a program takes."""
+    stages = facts.rows(facts.evidence.stages, program)
+    if stages.empty:
+        raise Skipped(f"no use of each stage by {program}")
+    return 100 * stages["tables"].sum() / TABLES
+
+
+def _uses_most(facts: Facts) -> bool:
+    first, *others = ([facts.resource(program, share) for share in SHARES] for program in PAPER)
+    return all(a >= b for other in others for a, b in zip(first, other, strict=True))
+
+
+def _least_phv(facts: Facts) -> bool:
+    ours, chacha, aes = (facts.resource(name, "phv") for name in ("sm4-4x2", "chacha20", "aes-256"))
+    facts.note(f"Ours take {ours:.1f}%, {chacha:.1f}% and {aes:.1f}%.")
+    return ours < min(chacha, aes)
+
+
+def _keys_ranked(facts: Facts) -> bool:
+    first, *middle, last = map(facts.keys, PAPER)
+    facts.notes[:] = [f"Ours hold {first:g}, {middle[0]:g}, {middle[1]:g} and {last:g}."]
+    return all(first >= keys >= last for keys in middle)
+
+
+def _most_keys(facts: Facts) -> bool:
+    ours, *others = map(facts.keys, ("sm4-4x2", "chacha20", "aes-256"))
+    facts.notes.clear()
+    return ours > max(others)
+
+
+_CELLS = (*SHARES, "computing_stages")
+_AES_ROW = (
+    "The row's SRAM and TCAM equal those of NET-SM4(1,2); whether that is a slip is unconfirmed."
+)
+
+CLAIMS = (
+    statement(
+        "sm4.fits", "III-C1; IV-B", "All four configurations fit a Tofino 1",
+        BUILT, lambda f: all([f.resource(program, "fits") for program in PAPER]),  # noqa: C419
+    ),
+    Claim(
+        "sm4.tables", "NET-SM4(4,2) has 2 x 4 x 4 x 2 T-tables",
+        COUNT, BUILT, lambda f: f.tables("sm4-4x2", r"block\d+[._]t[0-3]"),
+    ),
+    Claim(
+        "sm4.4x2.keys", "NET-SM4(4,2) holds 3,838 keys",
+        AT_LEAST, BUILT, lambda f: f.keys("sm4-4x2"),
+    ),
+    Claim(
+        "sm4.4x1.keys", "NET-SM4(4,1) holds 1,918 keys",
+        AT_LEAST, BUILT, lambda f: f.keys("sm4-4x1"),
+    ),
+    statement(
+        "sm4.keys_ranked", "IV-B", "Of the four, (4,2) holds the most keys and (4,1) the fewest",
+        BUILT, _keys_ranked,
+    ),
+    Claim(
+        "chacha.keys", "P4-ChaCha holds only one key",
+        AT_MOST, BUILT, lambda f: f.keys("chacha20"),
+        "P4-ChaCha compiles its key in; our ChaCha20 reads it from a table.",
+    ),
+    Claim(
+        "aes.keys", "P4-AES holds at most 6 keys",
+        AT_MOST, BUILT, lambda f: f.keys("aes-256"),
+        "The paper counts 32 new tables for each key; in ours, keys share the tables.",
+    ),
+    statement(
+        "sm4.most_keys", "IV-A", "NET-SM4 holds more keys than P4-ChaCha and P4-AES",
+        BUILT, _most_keys,
+    ),
+    statement(
+        "sm4.least_phv", "IV-A", "NET-SM4 takes less PHV than P4-ChaCha and P4-AES",
+        BUILT, _least_phv,
+    ),
+    statement(
+        "sm4.uses_most", "IV-B", "NET-SM4(4,2) takes the most of every resource, of the four",
+        BUILT, _uses_most,
+    ),
+    Claim(
+        "sm4.free_tables", "More than 40% of the tables stay free",
+        ABOVE, BUILT, lambda f: 100 - table_share(f, "sm4-4x2"),
+        "Ours also has tables for policy, routing, framing and drops.",
+    ),
+    Claim(
+        "sm4.free_tcam", "Nearly 80% of the TCAM stays free",
+        SHARE, BUILT, lambda f: 100 - f.resource("sm4-4x2", "tcam"), _BASE["tcam"],
+    ),
+    *table_row("sm4.table2.4x2", "sm4-4x2", (*SHARES, "stages", "computing_stages")),
+    *table_row("sm4.table2.2x2", "sm4-2x2", _CELLS),
+    *table_row("sm4.table2.1x2", "sm4-1x2", _CELLS),
+    *table_row("sm4.table2.4x1", "sm4-4x1", _CELLS),
+    *table_row("sm4.table1.chacha", "chacha20", _CELLS, {
+        "hash_units": "Ours has its own plan for the rotations that hash units do.",
+    }),
+    *table_row("sm4.table1.aes", "aes-256", _CELLS, {"sram": _AES_ROW, "tcam": _AES_ROW}),
+)  # fmt: skip

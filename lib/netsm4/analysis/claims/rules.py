@@ -1,0 +1,82 @@
+"""What a claim is, and the tolerance of each kind of claim. None is ever fitted to a result."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from netsm4.analysis.claims.facts import Facts
+from netsm4.analysis.evidence import STALE
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`holds(ours, published)` decides the claim."""
+
+    tolerance: str
+    holds: Callable[[float, float], bool]
+
+
+def near(a: float, b: float, percent: float) -> bool:
+    """Whether `a` is within that share of `b`, the edge included."""
+    return abs(a - b) <= abs(b) * percent / 100 + 1e-9
+
+
+RATE_PERCENT = 5
+RATIO_PERCENT = 2 * RATE_PERCENT  # a ratio has the errors of two rates
+LATENCY_PERCENT = 10
+
+COUNT = Rule("exact", lambda ours, published: ours == published)
+YES = Rule("yes or no", COUNT.holds)
+RATE = Rule(f"{RATE_PERCENT}%", lambda ours, published: near(ours, published, RATE_PERCENT))
+RATIO = Rule(f"{RATIO_PERCENT}%", lambda ours, published: near(ours, published, RATIO_PERCENT))
+GAIN = Rule(
+    f"{RATIO_PERCENT}% of the ratio",
+    lambda ours, published: RATIO.holds(100 + ours, 100 + published),
+)
+LATENCY = Rule(
+    f"{LATENCY_PERCENT}%", lambda ours, published: near(ours, published, LATENCY_PERCENT)
+)
+SHARE = Rule(
+    "10% or 0.5 points",
+    lambda ours, published: near(ours, published, 10) or abs(ours - published) <= 0.5,
+)
+AT_LEAST = Rule("at least", lambda ours, published: ours >= published)
+AT_MOST = Rule("at most", lambda ours, published: ours <= published)
+BELOW = Rule("below", lambda ours, published: ours < published)
+ABOVE = Rule("above", lambda ours, published: ours > published)
+
+# The sources that may decide a claim, strongest first.
+TIMED = ("measured", "modelled")
+ONLY_MEASURED = ("measured",)  # the model assumes the claim, or says nothing of it
+BUILT = ("measured", "compiler", "compiler" + STALE)
+COUNTED = ("measured", "emulated")
+WORKED_OUT = ("published",)  # from a standard or a paper's own figures, which can only refute
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A number of data/published, named by `number` or else by `id`; or a yes, with its `section`.
+
+    `reason` says why our own result differs, or why there is none. It is left out beside a user's
+    measurement, which may differ for reasons that we cannot know.
+    """
+
+    id: str
+    text: str
+    rule: Rule
+    sources: tuple[str, ...]
+    find: Callable[[Facts], float]
+    reason: str = ""
+    section: str = ""
+    number: str = ""
+
+
+def statement(
+    name: str,
+    section: str,
+    text: str,
+    sources: tuple[str, ...],
+    find: Callable[[Facts], bool],
+    reason: str = "",
+) -> Claim:
+    """A claim that is true or false."""
+    return Claim(name, text, YES, sources, find, reason, section)

@@ -1,0 +1,116 @@
+"""SipID's claims."""
+
+from functools import partial
+
+from netsm4.analysis.claims.facts import Facts
+from netsm4.analysis.claims.resources import table_row
+from netsm4.analysis.claims.rules import (
+    COUNT,
+    COUNTED,
+    RATE,
+    RATIO,
+    TIMED,
+    WORKED_OUT,
+    Claim,
+    statement,
+)
+from netsm4.analysis.exhibit import Skipped
+from netsm4.analysis.figures.choosing import SHARES
+from netsm4.ciphers.siphash import State, halfsiphash_state, sipid_state
+from netsm4.ciphers.sm4 import rotl
+from netsm4.model.parameters import SHORTEST_FRAME_BYTES
+from netsm4.model.ports import wire_bits
+
+_SIZES = (8, 16, 24, 32)
+
+# A quarter of a round: v[a] += v[b], v[b] <<<= n, v[b] ^= v[a], v[a] <<<= m.
+Quarter = tuple[int, int, int, int]
+TABLE_3: tuple[Quarter, ...] = ((0, 1, 5, 16), (2, 1, 13, 16), (2, 3, 8, 0), (0, 3, 7, 0))
+TABLE_4: tuple[Quarter, ...] = ((0, 1, 5, 16), (2, 3, 8, 0), (0, 3, 7, 0), (2, 1, 13, 16))
+
+
+def sip_round(state: State, quarters: tuple[Quarter, ...]) -> list[int]:
+    """One round, with its steps in this order."""
+    v = list(state)
+    for a, b, n, m in quarters:
+        v[a] = (v[a] + v[b]) % 2**32
+        v[a], v[b] = rotl(v[a], m), rotl(v[b], n) ^ v[a]
+    return v
+
+
+def _tables_agree(_: Facts) -> bool:
+    state = sipid_state(bytes(range(8)))
+    return sip_round(state, TABLE_3) == sip_round(state, TABLE_4)
+
+
+def _rate(facts: Facts, size: int, program: str = "sipid") -> float:
+    return facts.rate(program, size, loop_ports=2, unit="mpps")
+
+
+def _follows_the_formulas(facts: Facts) -> bool:
+    both = all(facts.loops("sipid", size) == size / 4 / 2 for size in _SIZES)
+    return both and all(facts.loops("sipid-ingress", size) == size / 4 + 1 for size in _SIZES)
+
+
+def _falls(facts: Facts) -> bool:
+    rates = facts.rates("sipid", loop_ports=2, unit="mpps")
+    if len(rates) < 2:
+        raise Skipped("no second input length of sipid")
+    return bool((rates.diff().dropna() < 0).all())
+
+
+def _one_loop_bound(facts: Facts) -> float:
+    return facts.evidence.number("sipid.loop_gbps") * 1e3 / wire_bits(SHORTEST_FRAME_BYTES.value)
+
+
+_FRAME = "The rate follows the looping frame, and ours is not that of the paper's program."
+_ROTATIONS = {"hash_units": "Ours has its own plan for rotations, and hashes the flow as well."}
+
+CLAIMS = (
+    Claim(
+        "sipid.8.loops", "An input of 8 B loops once",
+        COUNT, COUNTED, lambda f: f.loops("sipid", 8),
+    ),
+    Claim(
+        "sipid.16.loops", "With both gresses, an input of 16 B loops twice",
+        COUNT, COUNTED, lambda f: f.loops("sipid", 16),
+    ),
+    Claim(
+        "sipid.ingress.16.loops", "With ingress only, an input of 16 B loops 5 times",
+        COUNT, COUNTED, lambda f: f.loops("sipid-ingress", 16),
+    ),
+    statement(
+        "sipid.loop_formulas", "3.1", "w words loop w/2 times, or w + 1 times with ingress only",
+        COUNTED, _follows_the_formulas,
+    ),
+    *(
+        Claim(
+            f"sipid.{size}.mpps", f"Peak hash rate for {size} B",
+            RATE, TIMED, partial(_rate, size=size), _FRAME,
+        )
+        for size in _SIZES
+    ),
+    Claim(
+        "sipid.egress_gain", "Using both gresses triples the peak rate",
+        RATIO, TIMED, lambda f: _rate(f, 16) / _rate(f, 16, "sipid-ingress"),
+        "The model follows the loops, 5 against 2.",
+    ),
+    statement("sipid.falls", "4", "The hash rate falls as the input grows", TIMED, _falls),
+    Claim(
+        "sipid.one_loop_bound", "200 Gbps of looping bounds one loop at 319.6 Mpps",
+        RATE, WORKED_OUT, _one_loop_bound,
+        "The paper takes a gigabit as 2^30 bits, and Ethernet as 10^9.",
+    ),
+    statement(
+        "sipid.is_halfsiphash", "2, Table 2", "SipID computes HalfSipHash",
+        WORKED_OUT, lambda _: sipid_state(bytes(8)) == halfsiphash_state(bytes(8)),
+        "It starts from other constants than the reference. It also reads big-endian words, adds "
+        "no length word, and returns the xor of all four words.",
+    ),
+    statement(
+        "sipid.table_3", "2, Table 3", "Tables 3 and 4 give the same round",
+        WORKED_OUT, _tables_agree, "Table 3 lists the steps out of order. Table 4 is right.",
+    ),
+    *table_row("sipid.table5.ingress", "sipid-ingress", SHARES, _ROTATIONS),
+    *table_row("sipid.table5.both", "sipid", SHARES, _ROTATIONS),
+)  # fmt: skip

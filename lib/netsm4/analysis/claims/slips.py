@@ -1,0 +1,139 @@
+"""Where NET-SM4's text and a correct implementation part ways, each tried as it is written."""
+
+import struct
+from collections.abc import Callable
+from dataclasses import replace
+
+from netsm4.analysis.claims.facts import Facts
+from netsm4.analysis.claims.rules import (
+    COUNT,
+    COUNTED,
+    RATE,
+    WORKED_OUT,
+    Claim,
+    statement,
+)
+from netsm4.ciphers import sm4
+from netsm4.model.ports import CHACHA_SPLIT, SM4_SPLIT, throughput
+
+# GB/T 32907, example 1. The key is also the plaintext.
+_KEY = bytes.fromhex("0123456789abcdeffedcba9876543210")
+_CIPHERTEXT = bytes.fromhex("681edf34d206965e86b3e94f536e4246")
+
+_SRAMS, _SRAM_BITS = 960, 1024 * 128  # in a pipe of Tofino 1
+
+
+def gives_the_example(new_word: Callable[[int, int], int]) -> bool:
+    """Whether rounds that append `new_word(X0, X1 ^ X2 ^ X3 ^ rk)` give the standard's example."""
+    x0, x1, x2, x3 = struct.unpack(">4I", _KEY)
+    for rk in sm4.round_keys(_KEY):
+        x0, x1, x2, x3 = x1, x2, x3, new_word(x0, x1 ^ x2 ^ x3 ^ rk)
+    return struct.pack(">4I", x3, x2, x1, x0) == _CIPHERTEXT
+
+
+def looked_up(a: int, mask: int, shifts: tuple[int, ...]) -> int:
+    """Algorithm 1. An index past the end of a table wraps, which is the kindest reading."""
+    t0, t1, t2, t3 = (
+        table[(a >> shift & mask) % len(table)]
+        for table, shift in zip(sm4.T_TABLES, shifts, strict=True)
+    )
+    return t0 ^ t1 ^ t2 ^ t3
+
+
+def _round_key_bytes(_: Facts) -> float:
+    return -(-max(sm4.round_keys(_KEY)).bit_length() // 8)
+
+
+def _restoring_loops(facts: Facts) -> float:
+    """Passes beyond those that the rounds need, for the largest payload."""
+    passes, number = facts.counts("sm4-4x2", "passes"), facts.evidence.number
+    groups = passes.index[-1] / number("sm4.group_bytes")
+    return passes.iloc[-1] - groups * number("sm4.rounds") / number("sm4.pass_rounds")
+
+
+def _ctr_rate(facts: Facts) -> float:
+    """CTR's looping frame, in as many passes as the paper's design takes."""
+    ctr, ecb = facts.cost("sm4-ctr", 64), facts.cost("sm4-4x2", 64)
+    facts.note(f"That frame is {ctr.loop_frame_bytes} B, against {ecb.loop_frame_bytes} B for ECB.")
+    return throughput(replace(ctr, passes=ecb.passes)).gbps
+
+
+def _equal_ports(facts: Facts) -> bool:
+    ours = facts.evidence.number("sm4.thirty_ports.gbps") / SM4_SPLIT.front
+    theirs = facts.evidence.number("chacha.twenty_nine_ports.gbps") / CHACHA_SPLIT.front
+    facts.note(f"For each port the gain is {100 * (ours / theirs - 1):.0f}%.")
+    return facts.evidence.number("sm4.loop_ports") == facts.evidence.number("sm4.chacha_loop_ports")
+
+
+def _one_build(facts: Facts) -> bool:
+    """Each T-table takes an SRAM for its values, and each key 32 words in each of two modes."""
+    number = facts.evidence.number
+    left = round(number("sm4.table2.4x2.sram") / 100 * _SRAMS - number("sm4.tables"))
+    needed = number("sm4.4x2.keys") * 2 * sm4.ROUNDS * 32 / _SRAM_BITS
+    facts.note(
+        f"The table leaves {left} SRAMs for keys, and the round keys alone need {needed:.0f}."
+    )
+    return needed <= left
+
+
+def _rounds_come_first(facts: Facts) -> bool:
+    number = facts.evidence.number
+    return number("sm4.table2.4x1.computing_stages") == 4 * number("sm4.round_stages")
+
+
+def _ports_for_each_input(facts: Facts) -> float:
+    return facts.evidence.number("sm4.loop_ports") / facts.evidence.number("sm4.input_ports")
+
+
+CLAIMS = (
+    Claim(
+        "sm4.round_key_bytes", "A round key has 16 bytes",
+        COUNT, WORKED_OUT, _round_key_bytes, "The standard's key schedule gives 32-bit words.",
+    ),
+    statement(
+        "sm4.equation_4", "II-B, Eq. 4", "The new word of a round is C",
+        WORKED_OUT, lambda _: gives_the_example(lambda x0, a: sm4.T(a)),
+        "As written it does not give the standard's example. The new word is X0 xor C.",
+    ),
+    statement(
+        "sm4.algorithm_1_mask", "III-A, Algorithm 1", "The mask of a lookup is 2 << m - 1",
+        WORKED_OUT,
+        lambda _: gives_the_example(lambda x0, a: x0 ^ looked_up(a, 2 << 8 - 1, (24, 16, 8, 0))),
+        "As written it does not give the standard's example. The mask is (1 << m) - 1.",
+    ),
+    statement(
+        "sm4.algorithm_1_order", "III-A, Algorithm 1", "T0 takes the lowest byte",
+        WORKED_OUT,
+        lambda _: gives_the_example(lambda x0, a: x0 ^ looked_up(a, 0xFF, (0, 8, 16, 24))),
+        "As written it does not give the standard's example. By Eq. 7, T0 takes the highest.",
+    ),
+    Claim(
+        "sm4.restoring_loops", "One more loop restores the order of the blocks",
+        COUNT, COUNTED, _restoring_loops,
+        "The 7 loops of section IV-A leave no room for it, and one group needs none. Rotating on "
+        "the first parse too saves it for longer payloads.",
+    ),
+    Claim(
+        "sm4.ctr_rate", "The mode may be CTR as well as ECB, at 7.365 Gbps",
+        RATE, ("modelled",), _ctr_rate,
+        "CTR carries the cipher's state beside the payload, so the published rate fits only ECB.",
+        number="sm4.one_port.gbps",
+    ),
+    statement(
+        "sm4.equal_ports", "IV-A", "The gain of 106.96% compares like with like",
+        WORKED_OUT, _equal_ports, "It sets 30 loop ports against 29.",
+    ),
+    Claim(
+        "sm4.loop_ports_per_input", "The split leaves 6 loop ports for each input port",
+        COUNT, WORKED_OUT, _ports_for_each_input, "The same sentence gives 30 and 4.",
+    ),
+    statement(
+        "sm4.one_build", "IV-B", "3,838 keys and 10.10% of SRAM are of one build",
+        WORKED_OUT, _one_build,
+    ),
+    statement(
+        "sm4.parameter_order", "IV-B", "In NET-SM4(m, n), the rounds of a gress come first",
+        WORKED_OUT, _rounds_come_first,
+        "Table II gives (4,1) the 5 stages of one round, so blocks come first.",
+    ),
+)  # fmt: skip

@@ -1,0 +1,122 @@
+"""A figure or a table: its rows, how it shows in a notebook, and the files that it becomes."""
+
+import base64
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from netsm4.analysis import tables
+from netsm4.analysis.style import styled
+from netsm4.errors import Netsm4Error
+from netsm4.files import replacing, write_text
+from netsm4.records.writing import write_csv
+
+Draw = Callable[[Figure], None]
+
+# With no date and no version in them, the same rows give the same bytes.
+_METADATA: dict[str, dict[str, Any]] = {
+    "png": {"Software": None},
+    "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
+}
+
+
+class Skipped(Netsm4Error):
+    """The data does not support a figure, a table or a claim. The message says what is missing."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Exhibit:
+    """`rows` is what is shown, `origins` the raw lines behind each. A table has no `draw`."""
+
+    name: str
+    title: str
+    caption: str
+    rows: pd.DataFrame
+    origins: Sequence[str] = ()
+    draw: Draw | None = None
+
+    @property
+    def files(self) -> list[str]:
+        """The names that `save` writes."""
+        suffixes = ("csv", "pdf", "png") if self.draw else ("csv", "tex")
+        return [f"{self.name}.{suffix}" for suffix in suffixes]
+
+    @property
+    def wide(self) -> bool:
+        """Whether the figure spans both columns of a paper."""
+        pixels = int.from_bytes(self.pictures["png"][16:20])
+        return pixels > 1000
+
+    def figure(self) -> Figure:
+        """A new matplotlib figure, to change or to save as you like."""
+        if self.draw is None:
+            raise Netsm4Error(f"{self.name} is a table; use its rows")
+        with styled():
+            figure = Figure()
+            self.draw(figure)
+        return figure
+
+    @cached_property
+    def pictures(self) -> dict[str, bytes]:
+        """The figure as `png` and as `pdf`."""
+        figure = self.figure()
+        png = _rendered(figure, "png")
+        figure.set_layout_engine("none")  # It is laid out now, which is most of the work.
+        return {"png": png, "pdf": _rendered(figure, "pdf")}
+
+    def save(self, folder: Path | str) -> None:
+        """Write the rows as CSV, beside a PDF and a PNG or beside a LaTeX table."""
+        stem = Path(folder) / self.name
+        write_csv(stem.with_suffix(".csv"), self.rows)
+        if self.draw is None:
+            text = tables.latex(self.rows, self.name, f"{self.title}. {self.caption}")
+            write_text(stem.with_suffix(".tex"), text)
+            return
+        for suffix, content in self.pictures.items():
+            with replacing(stem.with_suffix(f".{suffix}")) as draft:
+                draft.write_bytes(content)
+
+    def __repr__(self) -> str:
+        return f"<{self.title}: {len(self.rows)} rows>"
+
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, str], dict[str, Any]]:
+        if self.draw is None:
+            return {"text/html": tables.html(self.rows, caption=self.title)}, {}
+        figure = self.figure()
+        picture = base64.b64encode(_rendered(figure, "png")).decode("ascii")
+        return {"image/png": picture}, {"image/png": {"width": round(135 * figure.get_figwidth())}}
+
+
+def exhibit(
+    name: str,
+    title: str,
+    caption: str,
+    points: pd.DataFrame,
+    columns: Sequence[str],
+    draw: Draw | None = None,
+) -> Exhibit:
+    """The exhibit of these columns, and of the details that some of the points have."""
+    points = points.reset_index(drop=True)
+    details = []
+    if "trials" in points and (points["trials"] > 1).any():
+        details += ["trials", "low", "high"]
+    if "saturated" in points and not points["saturated"].dropna().all():
+        details.append("saturated")
+    if "setup" in points and points["setup"].fillna("").any():
+        details.append("setup")
+    shown = list(dict.fromkeys([*columns, *details]))
+    origins = points["origin"].fillna("").tolist() if "origin" in points else []
+    return Exhibit(name, title, caption, points[shown], origins, draw)
+
+
+def _rendered(figure: Figure, suffix: str) -> bytes:
+    content = io.BytesIO()
+    with styled():
+        figure.savefig(content, format=suffix, metadata=_METADATA[suffix])
+    return content.getvalue()

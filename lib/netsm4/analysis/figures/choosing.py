@@ -1,0 +1,64 @@
+"""Which rows a figure takes, and what it says when there are none."""
+
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+
+from netsm4.analysis.evidence import Evidence
+from netsm4.analysis.exhibit import Skipped
+from netsm4.analysis.plots import in_order
+from netsm4.analysis.style import KNOWN
+from netsm4.model.ports import Cost
+
+PAPER = ("sm4-4x2", "sm4-2x2", "sm4-1x2", "sm4-4x1")
+OURS = ("sm4-fast", "sm4-ctr")
+COMPARED = ("sm4-4x2", *OURS, "chacha20", "aes-256")
+SHARES = ("sram", "tcam", "vliw", "phv", "hash_units")
+
+RATE_COLUMNS = "throughput rows (program,payload_bytes,gbps, or a sweep)"
+SWEEP_COLUMNS = "sweep rows (program,payload_bytes,loop_ports,trial,offered_pps,received_pps)"
+LATENCY_COLUMNS = "latency rows (program,payload_bytes,trial,latency_ns)"
+LOOP_COLUMNS = "counted passes (loops.csv); --ours adds those of our programs"
+KEY_COLUMNS = "key rows (program,keys)"
+RESOURCE_COLUMNS = "resource rows (program,sram,tcam,vliw,phv,hash_units)"
+
+
+def of(points: pd.DataFrame, *programs: str) -> pd.DataFrame:
+    """The rows of these programs."""
+    return points[points["program"].isin(programs)]
+
+
+def of_or_new(points: pd.DataFrame, *programs: str) -> pd.DataFrame:
+    """The rows of these programs, and of any that we do not know."""
+    return points[points["program"].isin(programs) | ~points["program"].isin(KNOWN)]
+
+
+def unpublished(points: pd.DataFrame) -> pd.DataFrame:
+    return points[points["source"] != "published"]
+
+
+def measured(points: pd.DataFrame) -> pd.DataFrame:
+    return points[points["source"] == "measured"]
+
+
+def required(points: pd.DataFrame, wanted: str, *order: str) -> pd.DataFrame:
+    """The rows in order, if there are any but those that the papers state."""
+    if not _has_own(points):
+        raise Skipped(f"no {wanted}")
+    return in_order(points, *order)
+
+
+def costs(evidence: Evidence, programs: Iterable[str] = ()) -> Iterator[tuple[dict, Cost]]:
+    """Each row of counted passes, as a start for a modelled point, and its cost."""
+    counted = of_or_new(evidence.loops, *programs) if programs else evidence.loops
+    for row in counted.to_dict("records"):
+        point = {name: row[name] for name in ("program", "payload_bytes", "setup", "origin")}
+        yield point | {"source": "modelled"}, Cost.of(row)
+
+
+def _has_own(points: pd.DataFrame) -> bool:
+    """A user may type in another paper's numbers, and those are drawn."""
+    if points.empty:
+        return False
+    shipped = points["origin"].fillna("").str.startswith("data/published/")
+    return not shipped.all()

@@ -1,0 +1,211 @@
+"""The marks of every figure: modelled values are lines, published and measured ones markers."""
+
+import math
+import textwrap
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullLocator
+
+from netsm4.analysis.exhibit import Draw, Skipped
+from netsm4.analysis.style import Look, looks, ordered
+from netsm4.analysis.tables import heading, number
+
+MOST_SERIES = 40
+PAGE_INCHES = 7.0
+
+_SOURCE_ORDER = ("measured", "compiler", "emulated", "modelled", "published")
+# These tell apart the setups of one system, whose colour and marker never change.
+_FILLS = ("full", "left", "bottom", "right", "top")
+_SHADES = (1.0, 0.55, 0.3)
+
+
+def in_order(points: pd.DataFrame, *then: str) -> pd.DataFrame:
+    """Sorted as legends and tables are: by system, source and setup, then by these columns."""
+    ranks = {
+        "program": {name: rank for rank, name in enumerate(ordered(points["program"]))},
+        "source": {name: rank for rank, name in enumerate(_SOURCE_ORDER)},
+    }
+
+    def key(column: pd.Series) -> pd.Series:
+        rank = ranks.get(str(column.name))
+        return column.map(rank).fillna(1) if rank else column
+
+    by = ["program", "source", *(["setup"] if "setup" in points else []), *then]
+    return points.sort_values(by, key=key, kind="stable", ignore_index=True)
+
+
+def chart(points: pd.DataFrame, x: str, y: str, **options: Any) -> Draw:
+    """A figure of one column's width: `curves` above their legend."""
+    check_series(points)
+
+    def draw(figure: Figure) -> None:
+        legend(figure, curves(figure.subplots(), points, x, y, **options))
+
+    return draw
+
+
+def check_series(points: pd.DataFrame) -> None:
+    """Refuse a figure whose legend nobody could read."""
+    count = points.groupby(["program", "source", "setup"]).ngroups
+    if count > MOST_SERIES:
+        raise Skipped(
+            f"{count} series, and a figure holds {MOST_SERIES}; analyze fewer files at once, or "
+            "give --column NAME=note for a column that is only a remark"
+        )
+
+
+def curves(
+    axes: Axes,
+    points: pd.DataFrame,
+    x: str,
+    y: str,
+    *,
+    log: bool = False,
+    x_label: str = "",
+    y_label: str = "",
+) -> dict[str, Artist]:
+    """Draw each series, and return its mark by its label. Bars are 95% confidence intervals."""
+    marks: dict[str, Artist] = {}
+    for label, look, nth, rows in _series(points):
+        source, rows = rows["source"].iloc[0], rows.sort_values(x)
+        if source == "modelled":
+            style = _line(look, nth, alone=len(rows) == 1)
+        else:
+            style = _marker(look, source, nth)
+        (marks[label],) = axes.plot(rows[x], rows[y], **style)
+        if "trials" in rows and not (repeated := rows[rows["trials"] > 1]).empty:
+            reach = [repeated[y] - repeated["low"], repeated["high"] - repeated[y]]
+            axes.errorbar(repeated[x], repeated[y], reach, fmt="none", color=look.colour, lw=0.8)
+        if "saturated" in rows and not (bounds := rows[rows["saturated"].eq(False)]).empty:
+            arrow = {"ls": "", "marker": r"$\uparrow$", "ms": 12, "mew": 0, "color": "black"}
+            (marks["never saturated: a lower bound"],) = axes.plot(bounds[x], bounds[y], **arrow)
+    axes.set(xlabel=x_label or heading(x), ylabel=y_label or heading(y))
+    _x_ticks(axes, sorted(set(points[x])))
+    if log and (points[y] > 0).all():
+        axes.set_yscale("log")
+        _plain_numbers(axes.yaxis)
+    else:
+        axes.set_ylim(0, 1.03 * max(axes.get_ylim()[1], 1e-9))
+    return marks
+
+
+def ranking(points: pd.DataFrame, value: str, label: str, *, log: bool = False) -> Draw:
+    """One line of the figure for each row: the compiler's are bars, the others markers."""
+    check_series(points)
+
+    def draw(figure: Figure) -> None:
+        figure.set_figheight(0.55 + 0.19 * len(points))
+        axes, labels = figure.subplots(), []
+        logarithmic = log and (points[value] > 0).all()
+        start = 0.6 * points[value].min() if logarithmic else 0
+        for y, (name, look, _, rows) in enumerate(_series(points)):
+            source, x = rows["source"].iloc[0], rows[value].iloc[0]
+            if source in ("published", "measured"):
+                axes.plot([start, x], [y, y], color=look.colour, lw=0.6)
+                axes.plot(x, y, **_marker(look, source))
+            else:
+                axes.barh(y, x - start, 0.62, left=start, color=look.colour)
+            offset = {"xytext": (5, 0), "textcoords": "offset points"}
+            axes.annotate(number(x), (x, y), va="center", size=6.5, **offset)  # type: ignore[arg-type]
+            labels.append(_shortened(name, 34))
+        if logarithmic:
+            axes.set_xscale("log")
+            _plain_numbers(axes.xaxis)
+        end = max(points[value].max(), 1) * (8 if logarithmic else 1.28)
+        axes.set(xlim=(start, end), xlabel=label)
+        sideways(axes, labels)
+
+    return draw
+
+
+def sideways(axes: Axes, labels: list[str]) -> None:
+    """Name the lines of a figure that is read from top to bottom."""
+    axes.set_yticks(range(len(labels)), labels, size=6.5)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(False, axis="y")
+    axes.grid(True, axis="x")
+
+
+def legend(figure: Figure, marks: dict[str, Artist]) -> None:
+    """Put the legend below the axes, and make the figure taller by its height."""
+    room = int(18 * figure.get_figwidth())  # letters across the figure
+    labels = ["\n".join(textwrap.wrap(_shortened(label, 150), room - 12)) for label in marks]
+    longest = max(len(label) for label in labels)
+    columns = max(1, min(room // (longest + 5), len(labels)))
+    lines = math.ceil(sum(label.count("\n") + 1 for label in labels) / columns)
+    figure.set_figheight(figure.get_figheight() - 0.25 + 0.125 * lines)
+    figure.legend(list(marks.values()), labels, loc="outside lower center", ncols=columns)
+
+
+def series_label(look: Look, source: str, setup: str) -> str:
+    """What a legend says of a series. It always has the source."""
+    return f"{look.label}, {source}" + (f" ({setup})" if setup else "")
+
+
+def _series(points: pd.DataFrame) -> Iterator[tuple[str, Look, int, pd.DataFrame]]:
+    """Each series' label, look, place among the setups of its system and source, and rows."""
+    known = looks(points["program"])
+    for (program, source), rows in in_order(points).groupby(["program", "source"], sort=False):
+        look = known[str(program)]
+        for nth, (setup, series) in enumerate(rows.groupby("setup", sort=False)):
+            yield series_label(look, str(source), str(setup)), look, nth, series
+
+
+def _line(look: Look, nth: int, *, alone: bool) -> dict[str, Any]:
+    """A line through one point would not show, so it is a short dash."""
+    style = {"color": look.colour, "alpha": _SHADES[nth % len(_SHADES)]}
+    return style | ({"ls": "", "marker": "_", "ms": 11, "mew": 1.4} if alone else {"ls": look.dash})
+
+
+def _marker(look: Look, source: str, nth: int = 0) -> dict[str, Any]:
+    hollow = source == "published"
+    return {
+        "ls": "",
+        "color": look.colour,
+        "marker": look.marker,
+        "fillstyle": "none" if hollow else _FILLS[nth % len(_FILLS)],
+        "ms": (6.5 if hollow else 4.5) + 1.5 * (nth if hollow else nth // len(_FILLS)),
+        "zorder": 4 if hollow else 3,
+        "clip_on": False,
+    }
+
+
+def _x_ticks(axes: Axes, values: list[float]) -> None:
+    """Tick the values themselves, without those that would crowd the one after."""
+    if len(values) > 16:
+        return
+    if values[0] > 0 and values[-1] / values[0] >= 100:
+        axes.set_xscale("log")
+        _plain_numbers(axes.xaxis)
+        place: Any = math.log
+    else:
+        place = float
+    gap = (place(values[-1]) - place(values[0])) / 10
+    axes.set_xticks(list(_spaced(values, place, gap)))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
+
+
+def _spaced(values: Iterable[float], place: Any, gap: float) -> Iterator[float]:
+    last = math.inf
+    for value in sorted(values, reverse=True):
+        if last - place(value) >= gap:
+            last = place(value)
+            yield value
+
+
+def _plain_numbers(axis: Any) -> None:
+    axis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
+    axis.set_minor_locator(NullLocator())
+
+
+def _shortened(label: str, letters: int) -> str:
+    """On one line, and cut in the middle, so that the source at its end stays."""
+    label = " ".join(label.split())
+    half = letters // 2
+    return label if len(label) <= letters else f"{label[: half - 1]}…{label[-half:]}"

@@ -1,0 +1,174 @@
+"""From raw rows to one row a point: the mean over trials, its interval, and where it came from."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from netsm4.errors import Netsm4Error
+from netsm4.records.formats import conditions
+
+MOST_POINTS = 20_000
+
+# Two-sided 95% points of Student's t by degrees of freedom. Between them it is linear in 1/df.
+_T_95 = {
+    **{1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 7: 2.365, 8: 2.306},
+    **{10: 2.228, 15: 2.131, 20: 2.086, 30: 2.042, 60: 2.000, np.inf: 1.960},
+}
+# The columns that say where a point lies, by which figures and claims choose their rows.
+_PLACE = ("program", "source", "payload_bytes", "loop_ports", "link_gbps", "encrypted", "bytes")
+# Conditions that are always spelt out, unless they have this value.
+_USUAL = {"port_kind": "front", "port_gbps": 100.0, "chip": "", "latency_at": ""}
+_WORDING = {
+    "port_kind": "{} ports",
+    "port_gbps": "{} Gbps ports",
+    "chip": "{}",
+    "latency_at": "at the {}",
+    "input_ports": "{} input ports",
+}
+
+
+def rates(trials: pd.DataFrame, summary: pd.DataFrame) -> pd.DataFrame:
+    """Peak throughput, from the trials of sweeps and from summary rows, each a trial of its own."""
+    found = ["pps", "lossless_pps", "lossless_gbps", "saturated"]
+    given = summary.assign(saturated=True, lossless_pps=np.nan, lossless_gbps=np.nan)
+    rows = stacked([trials, given])
+    keys = conditions("throughput", rows.drop(columns=found))
+    groups = rows.groupby(keys, dropna=False)
+    points = _mean(rows, keys, "gbps").assign(
+        mpps=groups["pps"].mean() / 1e6,
+        lossless_gbps=groups["lossless_gbps"].mean(),
+        saturated=groups["saturated"].all(),
+        cap=groups["cap"].first(),
+    )
+    return _labelled(points.reset_index(), keys)
+
+
+def curves(sweep: pd.DataFrame) -> pd.DataFrame:
+    """The received rate at each offered rate."""
+    keys = conditions("sweep", sweep)
+    rows = sweep.assign(
+        offered_mpps=sweep["offered_pps"] / 1e6, received_mpps=sweep["received_pps"] / 1e6
+    )
+    return _labelled(_mean(rows, [*keys, "offered_mpps"], "received_mpps").reset_index(), keys)
+
+
+def latencies(samples: pd.DataFrame) -> pd.DataFrame:
+    """The mean of each trial's mean, and the median and 99th percentile of all samples."""
+    keys = conditions("latency", samples)
+    rows = samples.assign(latency_us=samples["latency_ns"] / 1e3)
+    pooled = rows.groupby(keys, dropna=False)["latency_us"]
+    points = _mean(_by_trial(rows, keys, "latency_us"), keys, "latency_us").assign(
+        median_us=pooled.median(), p99_us=pooled.quantile(0.99), samples=pooled.size()
+    )
+    return _labelled(points.reset_index(), keys)
+
+
+def rdma(results: pd.DataFrame, value: str) -> pd.DataFrame:
+    """`gbps` or `rtt_us`. Rows in clear are of the program `clear`, unnamed ones of `encrypted`."""
+    rows = results[results[value].notna()]
+    named = rows["program"].where(rows["program"] != "", "encrypted")
+    rows = rows.assign(program=named.where(rows["encrypted"].astype(bool), "clear"))
+    keys = conditions("rdma", rows)
+    return _labelled(_mean(_by_trial(rows, keys, value), keys, value).reset_index(), keys)
+
+
+def builds(kind: str, rows: pd.DataFrame) -> pd.DataFrame:
+    """Rows that are never averaged, such as resources and counts of keys or passes."""
+    keys = conditions(kind, rows)
+    _check_size(rows, keys, len(rows))
+    points = _labelled(rows.assign(origin=_lines(rows["file"], rows["line"], rows["line"])), keys)
+    repeat = points.groupby([k for k in (*_PLACE, "setup") if k in points], dropna=False).cumcount()
+    numbered = (points["setup"] + ", row " + (repeat + 1).astype(str)).str.removeprefix(", ")
+    return points.assign(setup=numbered.where(repeat > 0, points["setup"]))
+
+
+def most_keys(tried: pd.DataFrame) -> pd.DataFrame:
+    """The largest count that was not refused, with the `limit` that stopped a larger one."""
+    keys = [key for key in conditions("keys", tried) if key != "p4_sha256"]
+    refused = tried[["compiled", "accepted"]].isin(["false", "False", "FALSE", "no"]).any(axis=1)
+    rows = tried.assign(refused=refused).sort_values("keys", kind="stable")
+    rows["limit"] = rows["limit"].mask(rows["limit"] == "").groupby(rows["program"]).bfill()
+    largest = rows[~rows["refused"]].drop_duplicates(keys, keep="last")
+    return builds("keys", largest.drop(columns=["refused", "p4_sha256"]).fillna({"limit": ""}))
+
+
+def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """One table of several. A column of text that one of them lacks is empty in its rows."""
+    filled = [frame for frame in frames if not frame.empty]
+    rows = pd.concat(filled or frames[:1], ignore_index=True)
+    text = [name for name in rows if pd.api.types.is_string_dtype(rows[name].dropna())]
+    rows = rows.fillna(dict.fromkeys(text, ""))
+    lacking = {name: frame[name].dtype for frame in frames for name in frame if name not in rows}
+    words = pd.api.types.is_string_dtype
+    return rows.assign(**{name: "" if words(kind) else np.nan for name, kind in lacking.items()})
+
+
+def _by_trial(rows: pd.DataFrame, keys: list[str], value: str) -> pd.DataFrame:
+    groups = rows.groupby([*keys, "trial"], dropna=False)
+    return groups.agg(
+        **{value: (value, "mean")}, file=("file", "first"), line=("line", "first")
+    ).reset_index()
+
+
+def _mean(trials: pd.DataFrame, keys: list[str], value: str) -> pd.DataFrame:
+    """Indexed by `keys`: the mean, the ends of its 95% confidence interval, and the origin."""
+    groups = trials.groupby(keys, dropna=False)
+    _check_size(trials, keys, groups.ngroups)
+    count, mean = groups[value].size(), groups[value].mean()
+    freedom = (count - 1).clip(lower=1).to_numpy()
+    t = np.interp(-1 / freedom, [-1 / df for df in _T_95], list(_T_95.values()))
+    half = groups[value].std() / np.sqrt(count) * t
+    files = groups["file"].nunique()
+    spanned = _lines(groups["file"].first(), groups["line"].min(), groups["line"].max())
+    scattered = groups["file"].first().astype(str) + " and " + (files - 1).astype(str) + " more"
+    return pd.DataFrame(
+        {
+            value: mean,
+            "low": (mean - half).clip(lower=0),
+            "high": mean + half,
+            "trials": count,
+            "origin": spanned.where(files == 1, scattered),
+        }
+    )
+
+
+def _lines(file: pd.Series, first: pd.Series, last: pd.Series) -> pd.Series:
+    start = file.astype(str) + ":" + first.astype(str)
+    return start.where(first == last, start + "-" + last.astype(str))
+
+
+def _check_size(rows: pd.DataFrame, keys: list[str], points: int) -> None:
+    if points > MOST_POINTS:
+        column = max(keys, key=lambda key: rows[key].nunique())
+        raise Netsm4Error(
+            f"{rows['file'].mode()[0]}: {points:,} unlike points, and the limit is "
+            f"{MOST_POINTS:,}; if column {column} is only a remark, give --column {column}=note"
+        )
+
+
+def _labelled(points: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Add `setup`: in words, the conditions that are unusual or that tell two points apart."""
+    fixed = [key for key in keys if key in _PLACE or key in _USUAL]
+    together = points.groupby(fixed, dropna=False)
+    words = []
+    for key in keys:
+        if key in _USUAL:
+            shown = points[key] != _USUAL[key]
+        elif key not in _PLACE:
+            split = together[key].transform("nunique", dropna=False) > 1
+            shown = split.groupby([points["program"], points["source"]]).transform("any")
+        else:
+            continue
+        words.append(
+            [_word(key, v) if on else "" for v, on in zip(points[key], shown, strict=True)]
+        )
+    setups = [", ".join(filter(None, parts)) for parts in zip(*words, strict=True)]
+    return points.assign(setup=pd.Series(setups or "", index=points.index, dtype=str))
+
+
+def _word(key: str, value: str | float) -> str:
+    if pd.isna(value) or value == "":
+        return ""
+    text = f"{value:g}" if isinstance(value, float) else str(value)
+    return _WORDING[key].format(text) if key in _WORDING else f"{key} {text}"
