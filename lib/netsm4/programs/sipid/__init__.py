@@ -11,9 +11,9 @@ from netsm4.programs.common.program import Program
 from netsm4.programs.common.site import Key, Site
 from netsm4.programs.common.wire import Mode, Suite
 
-HASH_BYTES = 4
+_HASH_BYTES = 4
 _ROUNDS_PER_STEP = 2
-_LOOP_HEADERS = 4 + 16  # ENC and the state
+_STATE_BYTES = 16
 
 _Step = tuple[str, dict[str, int]]  # an action of the table `steps`, and its data
 
@@ -65,21 +65,8 @@ class SipId(Program):
         for count in sorted(set(passes.values())):
             entries += schedule.leave_entries(count, (count - 1) * self.rounds_per_pass)
         starts = [(Range(size, size), count) for size, count in passes.items()]
-        return [*entries, *self._length_entries(), *schedule.size_entries(self, starts)]
-
-    def _length_entries(self) -> list[Entry]:
-        return [
-            Entry(
-                "Egress.frame_length",
-                {
-                    "hdr.ipv4.total_len": 28 + size,
-                    "eg_intr_md.pkt_length": frame + _LOOP_HEADERS + schedule.FCS_BYTES,
-                },
-                "NoAction",
-            )
-            for size in self.payload_sizes
-            for frame in sorted({42 + size, max(42 + size, schedule.SHORTEST_FRAME)})
-        ]
+        lengths = schedule.length_entries(self.payload_sizes, (0,), _STATE_BYTES)
+        return [*entries, *lengths, *schedule.size_entries(self, starts)]
 
     def key_entries(self, key: Key) -> list[Entry]:
         if Mode.ENCRYPT not in key.modes:
@@ -91,7 +78,7 @@ class SipId(Program):
 
     def output(self, frame: bytes, mode: Mode) -> bytes:
         """The hash, without the message that follows it."""
-        return super().output(frame, mode)[:HASH_BYTES]
+        return super().output(frame, mode)[:_HASH_BYTES]
 
 
 @dataclass(frozen=True, kw_only=True)
