@@ -1,0 +1,1 @@
+"""P4 text to syntax trees, and the types of the language."""

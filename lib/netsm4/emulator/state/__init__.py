@@ -1,0 +1,1 @@
+"""What outlives a packet: tables, counters and registers, as the controller sees them."""

@@ -1,0 +1,1 @@
+"""Syntax trees to closures over columns. Types and widths are checked on the way."""

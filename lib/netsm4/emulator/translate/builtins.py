@@ -1,0 +1,117 @@
+"""The names that every program starts with, beside those of tna.p4."""
+
+from collections.abc import Callable
+
+from netsm4.emulator.language.tokens import P4Fault, unsupported
+from netsm4.emulator.language.types import ANY, BOOL, PACKET_IN, PACKET_OUT, VOID, Bits
+from netsm4.emulator.translate import checksums, counters, hashes, packets, registers
+from netsm4.emulator.translate.operands import (
+    Method,
+    Operand,
+    Thing,
+    Value,
+    assignment,
+    constant,
+    effect,
+    known,
+    read_only,
+    sized,
+    stored,
+)
+from netsm4.emulator.translate.operators import binary, bit_slice, chosen, unify
+from netsm4.emulator.translate.scope import Call
+
+_REFUSED = (
+    "ActionProfile ActionSelector Alpm Atcam Digest DirectLpf DirectMeter DirectRegister "
+    "DirectRegisterAction DirectWred Lpf MathUnit Meter Mirror MultiParserPipeline "
+    "MultiParserSwitch ParserCounter ParserPriority RegisterParam SelectorAction Wred verify"
+)
+PARTS = (
+    "ingress_parser",
+    "ingress",
+    "ingress_deparser",
+    "egress_parser",
+    "egress",
+    "egress_deparser",
+)
+
+
+def _extreme(sign: str) -> Callable[[Call], Value]:
+    def translate(call: Call) -> Value:
+        a, b = unify(*call.arguments("t1", "t2"), call.node, "min or max")  # type: ignore[call-arg]
+        return chosen(binary(sign, a, b, call.node), a, b)
+
+    return translate
+
+
+def _funnel_shift(call: Call) -> Value:
+    target, high, low, count = call.arguments("dst", "src1", "src2", "shift_amount")
+    by, width = known(count, call.node), sized(target, call.node).width
+    shifted = bit_slice(binary("++", high, low, call.node), by + width - 1, by, call.node)
+    return effect(assignment(target, shifted, call.node))
+
+
+def _written(call: Call) -> Value:
+    (field,) = call.arguments("field")
+    if not isinstance(field, Value) or field.written is None:
+        raise P4Fault(call.node, "this takes the egress port, or a type in the deparser's metadata")
+    return stored(BOOL, field.written)
+
+
+def _size(unit: int) -> Callable[[Call], Value]:
+    def translate(call: Call) -> Value:
+        (data,) = call.arguments("h")
+        return constant(Bits(32), getattr(data, "type", VOID).width // unit)
+
+    return translate
+
+
+def _pipeline(call: Call) -> Thing:
+    return Thing("Pipeline", payload=(call.instance or "pipe", call.arguments(*PARTS), call.node))
+
+
+def _switch(call: Call) -> Thing:
+    if len(call.given) > 1:
+        raise unsupported(call.node, "a different program for each pipe")
+    (pipeline,) = call.arguments("pipe0")
+    if getattr(pipeline, "kind", "") != "Pipeline":
+        raise P4Fault(call.node, "Switch takes a Pipeline")
+    return Thing("Switch", payload=pipeline.payload)
+
+
+def _refusal(name: str) -> Callable[[Call], Value]:
+    def translate(call: Call) -> Value:
+        raise unsupported(call.node, name)
+
+    return translate
+
+
+def builtins() -> dict[str, Operand]:
+    methods: dict[str, Callable[[Call], Operand]] = {
+        "Checksum": checksums.checksum,
+        "Counter": counters.counter,
+        "DirectCounter": counters.direct_counter,
+        "CRCPolynomial": hashes.polynomial,
+        "Hash": hashes.hash_unit,
+        "Random": hashes.random,
+        "Register": registers.register,
+        "RegisterAction": registers.register_action,
+        "Resubmit": packets.resubmit,
+        "Pipeline": _pipeline,
+        "Switch": _switch,
+        "port_metadata_unpack": packets.port_metadata_unpack,
+        "min": _extreme("<"),
+        "max": _extreme(">"),
+        "funnel_shift_right": _funnel_shift,
+        "is_validated": lambda call: read_only(_written(call)),
+        "invalidate": lambda call: effect(assignment(_written(call), constant(BOOL, 0), call.node)),
+        "sizeInBits": _size(1),
+        "sizeInBytes": _size(8),
+        **{name: _refusal(name) for name in _REFUSED.split()},
+    }
+    return {
+        **{name: Method(each) for name, each in methods.items()},
+        **{str(kind): kind for kind in (BOOL, VOID, ANY, PACKET_IN, PACKET_OUT)},
+        "true": constant(BOOL, 1),
+        "false": constant(BOOL, 0),
+    }

@@ -1,0 +1,133 @@
+"""The externs Hash, CRCPolynomial and Random."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import anycrc
+import numpy as np
+
+from netsm4.emulator.columns import WORD, Column, from_ints, ones, pack, read_bits
+from netsm4.emulator.language.tokens import P4Fault, unsupported
+from netsm4.emulator.language.types import BOOL, Bits
+from netsm4.emulator.phv import Phv
+from netsm4.emulator.translate.operands import (
+    Method,
+    Record,
+    Thing,
+    Value,
+    coerce,
+    known,
+    leaves,
+    sized,
+)
+from netsm4.emulator.translate.operators import cast, joined
+from netsm4.emulator.translate.scope import Call
+
+
+@dataclass(frozen=True)
+class _Crc:
+    width: int
+    polynomial: int
+    reflected: bool
+    initial: int = 0  # as it stands in the register, so reflected if the CRC is
+    final: int = 0
+    msb: bool = False  # a narrower result takes the high bits
+    extended: bool = False  # a wider result repeats
+
+
+_STANDARD = {
+    "CRC8": _Crc(8, 0x07, False),
+    "CRC16": _Crc(16, 0x8005, True),
+    "CRC32": _Crc(32, 0x04C11DB7, True, 0xFFFFFFFF, 0xFFFFFFFF),
+    "CRC64": _Crc(64, 0x42F0E1EBA9EA3693, False),
+}
+
+
+@cache
+def _engine(crc: _Crc) -> Any:
+    initial = int(f"{crc.initial:0{crc.width}b}"[::-1], 2) if crc.reflected else crc.initial
+    return anycrc.CRC(crc.width, crc.polynomial, initial, crc.reflected, crc.reflected, crc.final)
+
+
+def fields_of(call: Call, data: Any) -> list[Value]:
+    """The fields of a list, a header or a single value."""
+    parts = leaves(data) if isinstance(data, Record) else [data]
+    return [sized(each, call.node) for each in parts]
+
+
+def _result_type(call: Call) -> Bits:
+    (kind,) = call.type_arguments("W")
+    if not isinstance(kind, Bits):
+        raise P4Fault(call.node, f"the result must be bits, not {kind}")
+    return kind
+
+
+def polynomial(call: Call) -> Thing:
+    given = call.arguments("coeff", "reversed", "msb", "extended", "init", "xor")
+    kind = call.types[0] if call.types else sized(given[0], call.node).type
+    if not 0 < kind.width <= WORD:
+        raise P4Fault(call.node, f"a CRC has 1 to {WORD} bits")
+    coefficients, initial, final = (
+        known(coerce(each, kind, call.node), call.node) for each in (given[0], *given[4:])
+    )
+    reflected, msb, extended = (
+        bool(known(coerce(f, BOOL, call.node), call.node)) for f in given[1:4]
+    )
+    crc = _Crc(kind.width, coefficients, reflected, initial, final, msb, extended)
+    return Thing("CRCPolynomial", payload=crc)
+
+
+def hash_unit(call: Call) -> Thing:
+    kind = _result_type(call)
+    algorithm, custom = call.arguments("algo", "poly", optional=1)
+    name = call.choice(algorithm, "HashAlgorithm_t")
+    crc = getattr(custom, "payload", None) if name == "CUSTOM" else _STANDARD.get(name)
+    if name == "CUSTOM" and not isinstance(crc, _Crc):
+        raise P4Fault(call.node, "a CUSTOM hash needs a CRCPolynomial")
+    if crc is None and name != "IDENTITY":
+        raise unsupported(call.node, f"the hash algorithm {name}")
+
+    def get(call: Call) -> Value:
+        call.only_in("control")
+        fields = fields_of(call, call.arguments("data")[0])
+        if not fields:
+            raise P4Fault(call.node, "a hash needs at least one field")
+        if crc is None:
+            return cast(kind, joined(fields, call.node), call.node)
+        return _crc_of(crc, fields, kind)
+
+    return Thing("Hash", {"get": Method(get)})
+
+
+def _crc_of(crc: _Crc, fields: list[Value], kind: Bits) -> Value:
+    calculate, spare = _engine(crc).calc, -sum(each.width for each in fields) % 8
+    copies = range(0, kind.width, crc.width) if crc.extended else [0]
+    repeat, mask = sum(1 << at for at in copies), ones(kind.width)
+    unused = max(crc.width - kind.width, 0) if crc.msb else 0
+
+    def read(phv: Phv) -> Column:
+        parts = [(0, spare)] * bool(spare) + [(each.read(phv), each.width) for each in fields]
+        uniform = all(isinstance(column, int) for column, _ in parts)
+        rows = pack(parts, 1 if uniform else phv.size)
+        messages = rows.view(f"V{rows.shape[1]}")[:, 0].tolist()
+        sums = [calculate(message) * repeat >> unused & mask for message in messages]
+        return sums[0] if uniform else from_ints(sums, kind.width)
+
+    return Value(kind, read)
+
+
+def random(call: Call) -> Thing:
+    kind = _result_type(call)
+    call.arguments()
+    size = (kind.width + 7) // 8
+
+    def read(phv: Phv) -> Column:
+        drawn = np.frombuffer(phv.run.effects.random.bytes(phv.size * size), np.uint8)
+        return read_bits(drawn.reshape(phv.size, size), -kind.width % 8, kind.width)
+
+    def get(call: Call) -> Value:
+        call.arguments()
+        return Value(kind, read)
+
+    return Thing("Random", {"get": Method(get)})

@@ -1,0 +1,79 @@
+"""Translate a parser's states. Packets that take the same path walk it together."""
+
+from typing import Any
+
+from netsm4.emulator.columns import from_ints, settle
+from netsm4.emulator.language.tokens import P4Fault
+from netsm4.emulator.phv import EXITED, Code, Phv, Slot
+from netsm4.emulator.state.lookup import Lookup
+from netsm4.emulator.translate.expressions import translate
+from netsm4.emulator.translate.keysets import keyset
+from netsm4.emulator.translate.operands import sized
+from netsm4.emulator.translate.packets import NO_MATCH, TIMEOUT, fail
+from netsm4.emulator.translate.scope import Scope, hint
+from netsm4.emulator.translate.statements import in_order, stoppable
+
+MAX_STATES = 256  # that one packet may pass through
+
+_ACCEPT, _REJECT, _NO_MATCH, _FIRST = range(4)  # the program's own states follow
+_NEXT = Slot(32)
+
+
+def state_machine(scope: Scope, nodes: list[Any]) -> Code:
+    names = ["accept", "reject", "", *(node.children[0] for node in nodes)]
+    numbers = {name: number for number, name in enumerate(names)}
+    for number, name in enumerate(names):
+        if numbers[name] != number:
+            raise P4Fault(names[numbers[name]], f"there are two states named {name}")
+    if "start" not in numbers:
+        raise P4Fault(nodes[0], "the parser has no state named start")
+    states = [_state(scope.child(), node, numbers) for node in nodes]
+    scope.build.stops.append(EXITED)
+
+    def walk(number: int, phv: Phv, visited: int = 0) -> None:
+        while number >= _FIRST:
+            if (visited := visited + 1) > MAX_STATES:
+                fail(phv, TIMEOUT)
+                return
+            phv[_NEXT] = _ACCEPT  # for those that fail inside the state
+            states[number - _FIRST](phv)
+            following = settle(phv[_NEXT])
+            if not isinstance(following, int):
+                phv.split(following, lambda each, part: walk(each, part, visited))  # noqa: B023
+                return
+            number = following
+        phv[_NEXT] = _ACCEPT  # for a parser that has applied this one
+        if number == _NO_MATCH:
+            fail(phv, NO_MATCH)
+        elif number == _REJECT:
+            phv[EXITED] = 1  # On Tofino this is no error: the packet goes on to the control.
+
+    return lambda phv: walk(numbers["start"], phv)
+
+
+def _state(scope: Scope, node: Any, numbers: dict[str, int]) -> Code:
+    _, body, transition = node.children
+    parts = [stoppable(scope, each) for each in body.children]
+
+    def number_of(name: Any) -> int:
+        if name not in numbers:
+            raise P4Fault(name, f"there is no state {name}{hint(name, list(numbers))}")
+        return numbers[name]
+
+    if transition is None or isinstance(transition, str):
+        target = number_of(transition or "reject")
+        return in_order([*parts, (lambda phv: phv.update({_NEXT: target}), set())])
+    selected, *cases = transition.children
+    key = [sized(translate(scope, each), each) for each in selected.children]
+    lookup = Lookup(
+        [each.width for each in key], [keyset(scope, case.children[0], key) for case in cases]
+    )
+    targets = [*(number_of(case.children[1]) for case in cases), _NO_MATCH]
+    by_row = from_ints(targets, 32)
+
+    def select(phv: Phv) -> None:
+        rows = lookup.rows([each.read(phv) for each in key])
+        following = targets[rows] if isinstance(rows, int) else by_row.take(rows)
+        phv[_NEXT] = following * (phv[EXITED] ^ 1)  # a lookahead may have run out of bytes
+
+    return in_order([*parts, (select, set())])

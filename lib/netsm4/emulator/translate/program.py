@@ -1,0 +1,132 @@
+"""Translate a whole program, and wire its six blocks into two gresses."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from netsm4.emulator.language.source import Source, architecture, parse, preprocess
+from netsm4.emulator.language.tokens import P4Fault
+from netsm4.emulator.language.types import Struct, Type
+from netsm4.emulator.phv import Code, Slot
+from netsm4.emulator.schema import PORT_METADATA
+from netsm4.emulator.state.arrays import Array
+from netsm4.emulator.state.tables import ActionSpec, KeyField, Row, Table
+from netsm4.emulator.translate.builtins import PARTS, builtins
+from netsm4.emulator.translate.declarations import Block, declare
+from netsm4.emulator.translate.operands import Operand, Record, Thing, allocate, sequence
+from netsm4.emulator.translate.packets import METADATA_BITS, READER, WRITER
+from netsm4.emulator.translate.scope import Build, Scope
+from netsm4.errors import Netsm4Error
+
+_PORTS = 288
+_INTRINSIC = {
+    "ingress": ["", "_from_parser", "_for_deparser", "_for_tm"],
+    "egress": ["", "_from_parser", "_for_deparser", "_for_output_port"],
+}
+
+
+@dataclass(frozen=True)
+class Gress:
+    name: str
+    parser: Code
+    control: Code
+    deparser: Code
+    headers: Record
+    emitted: list[tuple[Slot, Record]]  # each header, after the flag that says it goes out
+    intrinsic_header: Struct
+    metadata: dict[str, Any]  # the fields that the chip fills or reads, by name
+    reads_parser_error: bool
+
+
+@dataclass(frozen=True)
+class Program:
+    pipeline: str
+    ingress: Gress
+    egress: Gress
+    tables: dict[str, Table | Array]
+    port_metadata: Table
+
+
+def translate_program(text: str, filename: str) -> Program:
+    source = Source(text, filename)
+    try:
+        source = preprocess(text, filename)
+        return _program(Build(source))
+    except P4Fault as fault:
+        raise source.explain(fault) from None
+    except RecursionError:
+        raise Netsm4Error(f"{filename}: the program nests too deeply; flatten it") from None
+
+
+def _program(build: Build) -> Program:
+    tna = Scope(build, names=builtins())
+    for node in architecture().children:
+        declare(tna, node)
+    scope = tna.child()
+    for node in parse(build.source.text).children:
+        declare(scope, node)
+    main = scope.names.get("main")
+    if not isinstance(main, Thing) or main.kind != "Switch":
+        raise P4Fault(0, "there is no `Switch(pipe) main;`; only programs for TNA can run")
+    name, given, where = main.payload
+    blocks = [getattr(each, "payload", None) for each in given]
+    for part, block in zip(PARTS, blocks, strict=True):
+        kind = "parser" if part.endswith("_parser") else "control"
+        if not isinstance(block, Block) or block.kind != kind:
+            raise P4Fault(where, f"the pipeline's {part} must be a {kind}")
+    ingress, egress = _gress(tna, "ingress", *blocks[:3]), _gress(tna, "egress", *blocks[3:])
+    port_metadata = _port_metadata(blocks[0], build.port_metadata)
+    return Program(
+        name, ingress, egress, {**build.tables, port_metadata.name: port_metadata}, port_metadata
+    )
+
+
+def _gress(tna: Scope, name: str, parser: Any, control: Any, deparser: Any) -> Gress:
+    own = control.parameters[:2]
+    if len(own) < 2 or not all(isinstance(each.type, Struct) for each in own):
+        raise P4Fault(control.node, f"{name} must begin with its headers and its metadata")
+    shared = [allocate(each.type, str(each.name)) for each in own]
+    names = {each.type: str(each.name) for each in control.parameters}
+    kinds: list[Any] = [tna.names[f"{name}_intrinsic_metadata{end}_t"] for end in _INTRINSIC[name]]
+    intrinsic = {kind: allocate(kind, names.get(kind, "")) for kind in kinds}
+    metadata = {
+        field: value for kind in kinds[1:] for field, value in intrinsic[kind].fields.items()
+    }
+    build = tna.build
+    build.headers, build.after_parser, build.reads_parser_error = [], [], False
+    build.resubmit_type = metadata.get("resubmit_type")
+
+    def expand(block: Block, role: str, first: list[Operand]) -> Code:
+        given = [*first, *shared]
+        if len(block.parameters) < len(given):
+            raise P4Fault(block.node, f"the {name} {role} needs at least {len(given)} parameters")
+        for extra in block.parameters[len(given) :]:
+            if extra.type not in intrinsic:
+                raise P4Fault(extra.name, f"TNA gives no {extra.type} to the {name} {role}")
+            given.append(intrinsic[extra.type])
+        build.stops.clear()
+        return block.expand(given, block.node, role)
+
+    parse_packet = sequence([expand(parser, "parser", [READER]), *build.after_parser])
+    run, deparse = expand(control, "control", []), expand(deparser, "deparser", [WRITER])
+    return Gress(
+        name,
+        parse_packet,
+        run,
+        deparse,
+        shared[0],
+        build.headers,
+        kinds[0],
+        metadata,
+        build.reads_parser_error,
+    )
+
+
+def _port_metadata(parser: Any, kind: Type | None) -> Table:
+    names = [p.name for p in parser.parameters if str(p.type) == "ingress_intrinsic_metadata_t"]
+    key = KeyField(f"{names[0] if names else 'ig_intr_md'}.ingress_port", 9, "exact")
+    if isinstance(kind, Struct):
+        widths = {name: each.width for name, each in kind.fields.items()}
+    else:
+        widths = {"f1": kind.width} if kind else {"$DEFAULT_FIELD": METADATA_BITS}
+    name = f"{parser.scope.path}.{PORT_METADATA}"
+    return Table(name, [key], [ActionSpec(None, widths)], _PORTS, Row(0, (0,) * len(widths)))

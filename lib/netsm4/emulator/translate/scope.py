@@ -1,0 +1,123 @@
+"""Names in scope, and what is gathered while a program is translated."""
+
+import difflib
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from lark import Token, Tree
+
+from netsm4.emulator.language.source import Source
+from netsm4.emulator.language.tokens import Node, P4Fault, annotations_of
+from netsm4.emulator.language.types import Enum, Type
+from netsm4.emulator.phv import Code, Slot
+from netsm4.emulator.state.arrays import Array
+from netsm4.emulator.state.tables import Table
+from netsm4.emulator.translate.operands import Operand, Record, Value
+
+MAX_STATEMENTS = 200_000  # once every call is expanded
+
+
+@dataclass
+class Build:
+    """The program so far. The fields from `headers` on are of the gress in hand."""
+
+    source: Source
+    tables: dict[str, Table | Array] = field(default_factory=dict)
+    port_metadata: Type | None = None
+    statements: int = 0
+    stops: list[Slot] = field(default_factory=list)  # flags that the code so far may have raised
+    headers: list[tuple[Slot, Record]] = field(default_factory=list)  # emitted, each if its flag
+    after_parser: list[Code] = field(default_factory=list)
+    reads_parser_error: bool = False
+    resubmit_type: Any = None  # the field, in ingress
+
+
+@dataclass(frozen=True)
+class Scope:
+    build: Build
+    parent: "Scope | None" = None
+    names: dict[str, Operand] = field(default_factory=dict)
+    path: str = ""  # the control plane's name for the instance that this is in
+    block: str = ""  # parser, control or deparser
+    traced: bool = False  # whether a trace shows each statement here
+    returned: Slot | None = None
+    result: Value | None = None
+
+    def child(self, **changes: Any) -> "Scope":
+        return replace(self, parent=self, names={}, **changes)
+
+    def define(self, name: Token, operand: Operand) -> None:
+        if name in self.names:
+            raise P4Fault(name, f"{name} is declared twice")
+        self.names[str(name)] = operand
+
+    def find(self, name: Token) -> Operand:
+        scope: Scope | None = self
+        seen: list[dict[str, Operand]] = []
+        while scope:
+            if name in scope.names:
+                return scope.names[name]
+            seen.append(scope.names)
+            scope = scope.parent
+        raise P4Fault(name, f"{name} is not declared{hint(name, [n for s in seen for n in s])}")
+
+    def frozen(self) -> "Scope":
+        """The names declared so far: what a body declared now may use, whenever it is called."""
+        return replace(self, names=dict(self.names))
+
+    def qualified(self, name: Token, *annotated: Node) -> str:
+        """The control plane's name for something declared here."""
+        local = annotations_of(*annotated, name).get("name", str(name))
+        return (
+            local.lstrip(".") if local.startswith(".") or not self.path else f"{self.path}.{local}"
+        )
+
+
+def hint(name: str, known: list[str]) -> str:
+    near = difflib.get_close_matches(name, known, n=1)
+    return f"; did you mean {near[0]}?" if near else ""
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call. Arguments are by position, as "0", "1" and so on, or by name."""
+
+    scope: Scope
+    node: Tree
+    given: dict[str, Operand]
+    types: list[Type]
+    instance: str | None = None  # the name that a constructor's result will have
+
+    def arguments(self, *names: str, optional: int = 0) -> list[Any]:
+        """The arguments for these parameters; None for those of the last `optional` left out."""
+        given = dict(self.given)
+        found = [
+            given.pop(str(at)) if str(at) in given else given.pop(name, None)
+            for at, name in enumerate(names)
+        ]
+        if given or any(each is None for each in found[: len(names) - optional]):
+            wanted = f"({', '.join(names)})" if names else "no arguments"
+            raise P4Fault(self.node, f"this call takes {wanted}")
+        return found
+
+    def type_arguments(self, *names: str) -> list[Type]:
+        if len(self.types) != len(names):
+            raise P4Fault(self.node, f"this needs type arguments: <{', '.join(names)}>")
+        return self.types
+
+    def instance_name(self) -> str:
+        if self.instance is None:
+            raise P4Fault(self.node, "this instance needs a declaration and a name of its own")
+        return self.instance
+
+    def choice(self, operand: Operand, enum: str) -> str:
+        """The name of the member of `enum` that the operand is."""
+        if isinstance(operand, Value) and isinstance(kind := operand.type, Enum):
+            for name, number in kind.members.items():
+                if kind.name == enum and number == operand.constant:
+                    return name
+        raise P4Fault(self.node, f"a member of {enum} is needed here")
+
+    def only_in(self, *blocks: str) -> None:
+        if self.scope.block not in blocks:
+            raise P4Fault(self.node, f"this can be called only in a {' or a '.join(blocks)}")
