@@ -53,6 +53,7 @@ def test_a_file_saved_another_way_gives_the_same_rows(saved, text):
         ("program;payload_bytes;gbps\na;64;7,365\n", "gbps", [7.365]),
         ('program,keys\na,"3,838"\n', "keys", [3838]),
         ("program;keys\na;3.838\n", "keys", [3838]),
+        ("program,keys\na,３８３８\n", "keys", [3838]),
         (LATENCY + "a;64;1;12.104\na;64;1;2.406.241\n", "latency_ns", [12104, 2406241]),
         (LATENCY + "a;64;1;12,104\na;64;1;12,5\n", "latency_ns", [12.104, 12.5]),
         (LATENCY + "a;64;1;12'104\n", "latency_ns", [12104]),

@@ -1,8 +1,9 @@
 """A sheet's text as the typed columns of its format."""
 
 import re
-from collections.abc import Callable
-from functools import partial
+import unicodedata
+from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -25,48 +26,69 @@ _OUR_PROGRAM = re.compile(r"(sm4|aes|chacha|sipid|halfsiphash)[a-z0-9-]*", re.IG
 _PAPERS_PROGRAM = re.compile(r"net-sm4 ?\((\d), ?(\d)\)", re.IGNORECASE)
 
 
+@dataclass(frozen=True)
+class _Cells:
+    """A column as its distinct texts, which is what makes a million samples quick to read.
+
+    `codes` gives each row's text. `plain` has all their values under the decimal mark that fits,
+    if they are nothing but digits and one mark.
+    """
+
+    codes: np.ndarray
+    texts: list[str]
+    plain: dict[str, np.ndarray] = field(default_factory=dict)
+
+
 def typed_frame(sheet: Sheet, form: Format) -> pd.DataFrame:
     """Every column of the format, then the user's own, then `file` and `line`."""
     given = {}
-    for heading, cells in sheet.columns:
+    for heading, texts in sheet.columns:
         # A user's own `file` or `line` must not hide where the row came from.
         own = f"own_{heading}" if heading in ("file", "line") else heading
         column = form.column(heading) or Column(own).optional("")
-        # Each distinct cell is read once, which is what makes a million samples quick.
-        codes, distinct = pd.factorize(np.array(cells, dtype=object))
-        texts = [cell.strip() for cell in distinct]
+        given[column] = _distinct(texts, column)
+    proved: set[str] = set()
+    for column, cells in given.items():
         if column.type in NUMERIC:
-            texts = [text if text.isdigit() else numerals.bare(text, column) for text in texts]
-        given[column] = codes, texts
-    proved = numerals.decimal_marks(
-        text for column, (_, texts) in given.items() if column.type in NUMERIC for text in texts
-    )
-    absent = np.zeros(len(sheet.lines), dtype=np.intp), [""] if sheet.lines else []
-    data = {}
-    for column in dict.fromkeys([*form.columns, *given]):
-        read = partial(read_cell, column=column, proved=proved, separator=sheet.separator)
-        data[column.name] = _typed_column(sheet, column, *given.get(column, absent), read)
-    frame = pd.DataFrame(data).assign(
-        file=str(sheet.path), line=np.array(sheet.lines, dtype=np.int64)
-    )
+            proved.update(islice(numerals.decimal_marks(cells.texts), 1 if cells.plain else None))
+    absent = _Cells(np.zeros(len(sheet.lines), dtype=np.intp), [""] if sheet.lines else [])
+    frame = pd.DataFrame(
+        {
+            column.name: _typed_column(sheet, column, given.get(column, absent), proved)
+            for column in dict.fromkeys([*form.columns, *given])
+        }
+    ).assign(file=str(sheet.path), line=np.array(sheet.lines, dtype=np.int64))
     if form.one_of:
         for row in np.flatnonzero(frame[list(form.one_of)].isna().all(axis="columns"))[:1]:
             raise sheet.error(row, f"no {' or '.join(form.one_of)}; fill it in or remove the row")
     return frame
 
 
-def _typed_column(
-    sheet: Sheet, column: Column, codes: np.ndarray, texts: list[str], read: Callable[[str], Any]
-) -> pd.Series:
+def _distinct(cells: list[str], column: Column) -> _Cells:
+    codes, distinct = pd.factorize(np.array(cells, dtype=object))
+    texts = [cell.strip() for cell in distinct]
+    if column.type == "number" and not column.positive:
+        for mark in ".,":
+            if (values := numerals.plain_values(texts, mark)) is not None:
+                return _Cells(codes, texts, {mark: values})
+    if column.type in NUMERIC:
+        texts = [numerals.bare(text, column) for text in texts]
+    return _Cells(codes, texts)
+
+
+def _typed_column(sheet: Sheet, column: Column, cells: _Cells, proved: set[str]) -> pd.Series:
+    for mark, plain in cells.plain.items():
+        if proved == {mark} or all(map(str.isdigit, cells.texts)):
+            return pd.Series(plain[cells.codes])
     values = []
-    for code, text in enumerate(texts):
+    for code, text in enumerate(cells.texts):
         try:
-            values.append(read(text))
+            values.append(read_cell(text, column, proved, sheet.separator))
         except ValueError as fault:
-            row = int(np.argmax(codes == code))
+            row = int(np.argmax(cells.codes == code))
             shown = repr(text[:40]) if text else "empty"
             raise sheet.error(row, f"{column.name} is {shown}, {fault}") from None
-    return pd.Series(values, dtype=_dtype(column)).take(codes).reset_index(drop=True)
+    return pd.Series(values, dtype=_dtype(column)).take(cells.codes).reset_index(drop=True)
 
 
 def _dtype(column: Column) -> type:
@@ -96,4 +118,4 @@ def read_cell(text: str, column: Column, proved: set[str], separator: str) -> An
         return f"sm4-{named[1]}x{named[2]}"
     if column.type == "program" and _OUR_PROGRAM.fullmatch(text):
         return text.lower()
-    return unguarded(text)
+    return unicodedata.normalize("NFC", unguarded(text))

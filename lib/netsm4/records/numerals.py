@@ -2,10 +2,15 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+
+import numpy as np
 
 from netsm4.records.formats import Column
 
+_LARGEST = 2**53
+# The minus sign, and the full-width forms that Chinese and Japanese keyboards type.
+_TO_ASCII = {0x2212: ord("-"), **{0xFEE0 + code: code for code in range(0x21, 0x7F)}}
 _OTHER = {".": ",", ",": "."}
 _SPACED = re.compile(r"(?<=\d)[ '’_\u00a0\u202f\u2009](?=\d{3}(?!\d))")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
@@ -21,22 +26,32 @@ _WITH_DECIMAL_MARK = {
 
 def bare(cell: str, column: Column) -> str:
     """A number without its unit, or the spaces between its thousands."""
-    text = cell.casefold().replace("\u2212", "-")
+    text = cell.translate(_TO_ASCII).casefold()
     for unit in column.units:
         if text.endswith(unit):
             text = text.removesuffix(unit).rstrip()
     return _SPACED.sub("", text)
 
 
-def decimal_marks(texts: Iterable[str]) -> set[str]:
-    """The decimal marks proved by numbers that can be read in only one way."""
-    marks: set[str] = set()
+def plain_values(texts: list[str], mark: str) -> np.ndarray | None:
+    """All values at once, if each text is digits with at most this decimal mark."""
+    joined = "\n".join(texts)
+    if not set(joined) <= set(f"0123456789\n{mark}") or joined.count("\n") != len(texts) - 1:
+        return None
+    try:
+        values = np.array(joined.replace(mark, ".").split("\n"), dtype=np.float64)
+    except ValueError:
+        return None
+    return values if values.max() <= _LARGEST else None
+
+
+def decimal_marks(texts: Iterable[str]) -> Iterator[str]:
+    """The decimal mark of each number that can be read in only one way."""
     for text in texts:
         if not text.isdigit() and not _EITHER.fullmatch(text):
             fitting = [mark for mark, form in _WITH_DECIMAL_MARK.items() if form.fullmatch(text)]
             if len(fitting) == 1:
-                marks.update(fitting)
-    return marks
+                yield fitting[0]
 
 
 def parse(text: str, column: Column, proved: set[str], separator: str) -> float:
@@ -73,7 +88,7 @@ def _checked(value: float, column: Column) -> float:
     if value < 0 or (value == 0 and column.positive):
         least = "above 0" if column.positive else "0 or more"
         raise ValueError(f"which is {'negative' if value else 'zero'}; it must be {least}")
-    if not math.isfinite(value) or value > 2**53:
+    if not math.isfinite(value) or value > _LARGEST:
         raise ValueError("which is too large; correct it")
     if column.type == "whole" and not value.is_integer():
         raise ValueError("which is not a whole number; correct it")

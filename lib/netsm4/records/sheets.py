@@ -2,6 +2,7 @@
 
 import csv
 import io
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -10,7 +11,7 @@ from pathlib import Path
 from netsm4.errors import Netsm4Error
 from netsm4.records.formats import FORMATS, plain_heading
 
-MAX_BYTES = 256 * 2**20
+MAX_BYTES = 128 * 2**20
 MAX_COLUMNS = 256
 MAX_TITLE_ROWS = 100
 
@@ -92,7 +93,7 @@ def read_sheet(path: Path, text: str, header: Header, renames: Mapping[str, str]
                 )
             row = (row + [""] * width)[:width]
         lines.append(line)
-        cells += row
+        cells += map(sys.intern, row)  # Most cells repeat; keep one copy of each.
     columns = [(name, cells[at::width]) for at, name in enumerate(header.headings)]
     return _without_unnamed(Sheet(path, header.separator, lines, columns))
 
