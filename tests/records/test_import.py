@@ -14,7 +14,7 @@ LATENCY = """\
  #bytes #iterations    t_min[usec]  t_max[usec]  t_typical[usec]  t_avg[usec]  t_stdev[usec]\
    99% percentile[usec]   99.9% percentile[usec]
 Conflicting CPU frequency values detected: 1200.000000 != 2400.000000. CPU Frequency is not max.
- 2       1000          1.00           9.00         1.25     \t       {average}\t0.10\t\t2.00 \t\t9.00
+ 2       1000     1.00           9.00         1.25     \t       {average}\t0.10\t\t2.00 \t\t9.00
 """
 BANDWIDTH = """\
                     Send BW Test

@@ -86,11 +86,9 @@ def _row(
 
 def _cost(point: Row) -> Cost:
     """A host's frame that is not published is at most the looping frame."""
-    frame = point["loop_frame_bytes"] if pd.isna(point["frame_bytes"]) else point["frame_bytes"]
-    payload = 0 if pd.isna(point["payload_bytes"]) else point["payload_bytes"]
-    return Cost.of(
-        {**point, "payload_bytes": payload, "frame_bytes": frame, "link_frame_bytes": frame}
-    )
+    given = {name: value for name, value in point.items() if not pd.isna(value)}
+    frame = given.get("frame_bytes", given["loop_frame_bytes"])
+    return Cost.of({"payload_bytes": 0, **given, "frame_bytes": frame, "link_frame_bytes": frame})
 
 
 def _ports(point: Row) -> Ports:
