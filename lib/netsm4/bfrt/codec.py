@@ -108,7 +108,7 @@ class Decoder:
                 value = list(value.val)
             elif kind == "stream" and field.type != "buffer":
                 value = self._number(field, value)
-            if per_pipe and field.repeated and kind == "stream" and field.type == "number":
+            if per_pipe and field.per_pipe:
                 data.setdefault(field.name, []).append(value)
             else:
                 data[field.name] = value

@@ -25,7 +25,7 @@ class Field:
     bits: int
     size: int  # bytes on the wire
     match: type | None = None  # for a key field: int, Ternary, Lpm or Range
-    repeated: bool = False
+    per_pipe: bool = False  # a register's: a read repeats it for each pipe
     choices: tuple[str, ...] = ()
 
 
@@ -221,6 +221,6 @@ def _field(described: Mapping[str, Any]) -> Field:
         bits=bits,
         size=(bits + 7) // 8,
         match=_MATCHES.get(described.get("match_type", "")),
-        repeated=repeated,
+        per_pipe=any(n.get("value") == "register_data" for n in described.get("annotations", ())),
         choices=tuple(typed.get("choices", ())),
     )

@@ -67,7 +67,7 @@ class Session:
         code, said = error.code(), " ".join((error.details() or "").split())
         silent = (grpc.StatusCode.DEADLINE_EXCEEDED, grpc.StatusCode.CANCELLED)
         if code in silent or (code is grpc.StatusCode.UNAVAILABLE and "lock" not in said):
-            return Netsm4Error(
+            return Unreachable(
                 f"cannot reach a switch at {self.address}; check the address, and that "
                 "bf_switchd or `netsm4 switch` is running there"
             )
@@ -115,6 +115,10 @@ class Session:
         request = pb.SetForwardingPipelineConfigRequest(device_id=self.device)
         request.config.add(p4_name=self.program)
         self.call("SetForwardingPipelineConfig", request, _HANDSHAKE_SECONDS)
+
+
+class Unreachable(Netsm4Error):
+    """Nothing answers at the address."""
 
 
 class WrongProgram(Netsm4Error):

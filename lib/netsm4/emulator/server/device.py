@@ -8,10 +8,11 @@ from typing import Protocol
 
 from netsm4.bfrt.codec import Decoder, encode_data, encode_key
 from netsm4.bfrt.entries import Entry
+from netsm4.bfrt.fixed import PIPES
 from netsm4.bfrt.messages import Message
 from netsm4.bfrt.refusals import EntryExists, EntryMissing, NotSupported
 from netsm4.bfrt.schema import Schema, Table
-from netsm4.emulator.server.fixed_schema import FIXED_TABLES, PIPES
+from netsm4.emulator.server.fixed_schema import FIXED_TABLES
 from netsm4.emulator.server.generator import PacketGenerator
 from netsm4.emulator.server.ports import Ports
 from netsm4.emulator.switch import Switch

@@ -8,8 +8,6 @@ from typing import Any
 
 from netsm4.bfrt.fixed import APP, BUFFER, GENERATOR_PORT, PORT
 
-PIPES = 4
-
 _BOOL = {"type": "bool"}
 _U16, _U32, _U64 = ({"type": f"uint{bits}"} for bits in (16, 32, 64))
 

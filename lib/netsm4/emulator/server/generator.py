@@ -5,9 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from netsm4.bfrt.entries import Entry
-from netsm4.bfrt.fixed import APP, BUFFER, GENERATOR_PORT, INTERNAL_PORT, PORTS_PER_PIPE
+from netsm4.bfrt.fixed import APP, BUFFER, GENERATOR_PORT, INTERNAL_PORT, PIPES, PORTS_PER_PIPE
 from netsm4.bfrt.refusals import NotSupported
-from netsm4.emulator.server.fixed_schema import PIPES
 from netsm4.emulator.switch import Switch
 from netsm4.errors import Netsm4Error
 

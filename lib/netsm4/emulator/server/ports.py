@@ -3,9 +3,8 @@
 from dataclasses import replace
 
 from netsm4.bfrt.entries import Entry
-from netsm4.bfrt.fixed import INTERNAL_PORT, PORTS_PER_PIPE
+from netsm4.bfrt.fixed import INTERNAL_PORT, PIPES, PORTS_PER_PIPE
 from netsm4.bfrt.refusals import EntryExists, EntryMissing
-from netsm4.emulator.server.fixed_schema import PIPES
 from netsm4.emulator.switch import Switch
 from netsm4.errors import Netsm4Error
 

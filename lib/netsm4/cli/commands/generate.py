@@ -1,0 +1,62 @@
+"""`netsm4 generate`: a program's P4, its entries, and the script that loads them."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from netsm4.cli.options import AsJson, KeyHex
+from netsm4.errors import Netsm4Error
+from netsm4.files import write_text
+
+
+def command(
+    program: Annotated[str, typer.Argument(help="A program's name, such as sm4-4x2.")],
+    out: Annotated[Path, typer.Option(help="The folder for the three files.")],
+    key: KeyHex = "",
+    testbed: Annotated[
+        Path | None, typer.Option(help="Take ports, routes and keys from this testbed file.")
+    ] = None,
+    switch: Annotated[str | None, typer.Option(help="Which of the testbed's switches.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write PROGRAM.p4, entries.json and setup_bfrt.py.
+
+    With no testbed file, the entries encrypt what enters port 0 and decrypt what enters port 1.
+
+    Example: netsm4 generate sm4-4x2 --key 0123456789abcdeffedcba9876543210 --out build
+    """
+    from netsm4.bfrt.entries_file import EntriesFile, write_entries
+    from netsm4.bfrt.script import setup_script
+    from netsm4.programs import get_program
+    from netsm4.programs.common.entries import all_entries
+    from netsm4.programs.common.site import DEFAULT_SITE, Key
+    from netsm4.testbed.keyring import parse_hex, read_keys, switch_keys
+    from netsm4.testbed.testbed_file import read_testbed
+
+    chosen = get_program(program)
+    if testbed is not None and not key:
+        lab = read_testbed(testbed)
+        chosen = lab.program if lab.program.name == chosen.name else chosen
+        lab, name = replace(lab, program=chosen), lab.only(switch).name
+        site, keys = lab.site(name), switch_keys(lab, read_keys(lab), name)
+    elif testbed is not None:
+        raise Netsm4Error("a testbed has its own keys; leave out --key and NETSM4_KEY")
+    elif not key or switch is not None:
+        raise Netsm4Error("give either --key HEX, or --testbed FILE and perhaps --switch NAME")
+    else:
+        site, keys = DEFAULT_SITE, [Key(parse_hex(key, "--key"))]
+
+    file = EntriesFile(chosen.name, site.loop_ports, all_entries(chosen, site, keys))
+    p4, entries, script = out / f"{chosen.name}.p4", out / "entries.json", out / "setup_bfrt.py"
+    write_text(p4, chosen.p4())
+    write_entries(entries, file)
+    write_text(script, setup_script(file), private=True)
+    if as_json:
+        files = [str(path) for path in (p4, entries, script)]
+        print(json.dumps({"program": chosen.name, "entries": len(file.entries), "files": files}))
+    else:
+        print(f"{p4}\n{entries}  ({len(file.entries)} entries)\n{script}")
+        print("The last two hold key material, so only you can read them.")

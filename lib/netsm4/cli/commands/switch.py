@@ -1,0 +1,73 @@
+"""`netsm4 switch`: the software switch as a BF Runtime server."""
+
+import json
+import signal
+import sys
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from netsm4.cli.options import AsJson
+from netsm4.errors import Netsm4Error
+
+
+def command(
+    program: Annotated[str, typer.Argument(help="A program's name, or a .p4 file.")],
+    listen: Annotated[
+        str, typer.Option(help="HOST:PORT. Port 0 picks a free one.")
+    ] = "127.0.0.1:50052",
+    entries: Annotated[Path | None, typer.Option(help="An entries.json to load first.")] = None,
+    interface: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PORT=NAME", help="Attach a port to a Linux interface; needs root."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Serve the software switch to BF Runtime clients, until it is interrupted.
+
+    Example: netsm4 switch sm4-4x2 --listen 127.0.0.1:50052
+    """
+    from netsm4.bfrt.client import Client
+    from netsm4.emulator.server import serve
+    from netsm4.emulator.server.loading import load_entries
+    from netsm4.emulator.switch import Switch
+    from netsm4.programs import get_program
+    from netsm4.records.sheets import read_text
+    from netsm4.testbed.interfaces import attach
+
+    interfaces = _interfaces(interface or [])
+    if (path := Path(program)).suffix.lower() == ".p4":
+        switch = Switch(read_text(path), path.stem, str(path))
+    else:
+        chosen = get_program(program)
+        switch = Switch(chosen.p4(), chosen.name)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        stack.callback(signal.signal, signal.SIGTERM, before)
+        address = stack.enter_context(serve(switch, listen))
+        if not address.startswith(("127.", "localhost:", "[::1]:")):
+            print(f"netsm4: whoever reaches {address} can read and change keys", file=sys.stderr)
+        if entries is not None:
+            with Client(address) as client:
+                load_entries(switch, client, entries)
+        pump = stack.enter_context(attach(switch, interfaces)) if interfaces else None
+        ready = {"program": switch.name, "address": address}
+        line = f"{switch.name} is listening on {address}; Ctrl-C stops it"
+        print(json.dumps(ready) if as_json else line, flush=True)
+        while pump is None or pump.is_alive():
+            time.sleep(0.2)
+
+
+def _interfaces(options: list[str]) -> dict[int, str]:
+    interfaces: dict[int, str] = {}
+    for option in options:
+        port, _, name = (part.strip() for part in option.partition("="))
+        if not (name and port.isdecimal() and len(port) <= 3 and int(port) < 512):
+            raise Netsm4Error(f"--interface {option!r} is not PORT=NAME; write it as in 0=veth0")
+        if int(port) in interfaces or name in interfaces.values():
+            raise Netsm4Error(f"--interface {option!r} repeats a port or a name; use each once")
+        interfaces[int(port)] = name
+    return interfaces
