@@ -1,0 +1,72 @@
+"""Before timing a switch, check its ciphertext against the software switch's."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+
+from netsm4.bfrt.fixed import GENERATOR_HEADER_BYTES
+from netsm4.campaigns.generators import PATIENCE, wait_until
+from netsm4.campaigns.stand import Stand
+from netsm4.errors import Netsm4Error
+from netsm4.programs.common.site import DEFAULT_SITE, EVERYWHERE, HOST_PORT, LINK_PORT, Key, Policy
+from netsm4.programs.common.wire import Mode
+from netsm4.testbed.software import SoftwareSwitch
+
+_SOURCE_MAC = slice(6, 12)
+
+
+def check_ciphertext(stand: Stand, key: Key, sizes: Sequence[int]) -> None:
+    """`key` is the one that the switch encrypts with on its first protected path.
+
+    The frame that leaves must equal the software switch's. Where the switch draws a nonce, the
+    software switch must instead decrypt it to the frame that was sent.
+    """
+    program = stand.lab.testbed.program
+    policy = Policy(EVERYWHERE, EVERYWHERE, key.switch_id, key.switch_id)
+    key = replace(key, modes=tuple(Mode) if program.decrypts else (Mode.ENCRYPT,))
+    with SoftwareSwitch(program, [key], replace(DEFAULT_SITE, policies=(policy,))) as twin:
+        for size in sizes:
+            sent = stand.frames(random.Random(size).randbytes(size))[0]
+            left = _through(stand, sent)
+            port, given, wanted = (
+                (LINK_PORT, left, sent) if program.nonce_bytes else (HOST_PORT, sent, left)
+            )
+            made = [_bare(out.frame) for out in twin.send(port, [given]).departures]
+            if made != [_bare(wanted)]:
+                raise Netsm4Error(
+                    f"switch {stand.spec.name} and the software switch disagree on {size} bytes "
+                    f"under {program.name}; compile it again with `netsm4 compile`, and restart "
+                    "the switch"
+                )
+
+
+def _through(stand: Stand, frame: bytes) -> bytes:
+    """Send one frame, and capture what it becomes."""
+    spec, out = stand.spec, stand.paths[0].port
+    if not stand.reaches(out):
+        raise Netsm4Error(
+            f"{stand.lab.testbed.path}: checking the ciphertext needs port {out.port} cabled to "
+            'this machine; give it interface = "NAME", or pass --no-check'
+        )
+    wire = stand.lab.wire(spec.name)
+    ours: list[bytes] = []
+
+    def captured() -> bool:
+        heard = wire.collect(timeout=0.05).get(out.port, [])
+        ours.extend(one for one in heard if one[_SOURCE_MAC] == frame[_SOURCE_MAC])
+        return bool(ours)
+
+    captured()
+    ours.clear()
+    stand.burst(stand.wire() or stand.single(), [frame])
+    if not wait_until(captured, PATIENCE if spec.kind == "model" else 3):
+        raise Netsm4Error(
+            f"switch {spec.name} encrypted a packet, but none came out of port {out.port}; check "
+            f"its cable to {out.interface}, and its speed and FEC"
+        )
+    return ours[-1]
+
+
+def _bare(frame: bytes) -> bytes:
+    """Without the destination MAC, which the chip's generator overwrites."""
+    return frame[GENERATOR_HEADER_BYTES:]

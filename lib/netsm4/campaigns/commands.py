@@ -1,0 +1,32 @@
+"""Start a command that the user gave, with its placeholders filled in. No shell is involved."""
+
+import re
+import shlex
+import subprocess
+from collections.abc import Mapping
+from typing import IO
+
+from netsm4.errors import Netsm4Error
+
+
+def start(
+    option: str, template: str, values: Mapping[str, object], log: IO[bytes]
+) -> subprocess.Popen[bytes]:
+    """The command is split into words first, so a value with a space in it stays one word."""
+
+    def fill(found: re.Match[str]) -> str:
+        if found[1] not in values:
+            known = ", ".join(f"{{{name}}}" for name in values)
+            raise Netsm4Error(f"{option} has {found[0]}; the placeholders are {known}")
+        return str(values[found[1]])
+
+    try:
+        words = [re.sub(r"(?<!\$)\{(\w+)\}", fill, word) for word in shlex.split(template)]
+    except ValueError as error:
+        raise Netsm4Error(f"{option} is not a command ({error}); check its quotes") from None
+    if not words:
+        raise Netsm4Error(f"{option} is empty; give it a command")
+    try:
+        return subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+    except OSError as error:
+        raise Netsm4Error(f"{option}: cannot run {words[0]} ({error.strerror})") from None

@@ -1,0 +1,138 @@
+"""Run a campaign: on hardware if the testbed has it, and through the port model if not."""
+
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from netsm4.campaigns import modelled
+from netsm4.campaigns.ledger import Ledger, Row
+from netsm4.campaigns.on_switch import run_on_switch
+from netsm4.campaigns.plan import Plan
+from netsm4.campaigns.stand import model_ports
+from netsm4.errors import Netsm4Error
+from netsm4.model.ports import Cost, Ports
+from netsm4.programs import PROGRAMS, get_program
+from netsm4.programs.common.program import Program
+from netsm4.progress import progress_bar
+from netsm4.testbed.description import Testbed
+
+_RDMA_PROGRAMS = ("sm4-4x2", "sm4-fast", "sm4-ctr")  # for Fig. 8, unless others are asked for
+_ROWS: dict[str, Callable[[Program, Cost, Sequence[Ports]], Iterator[Row]]] = {
+    "throughput": modelled.throughput_rows,
+    "latency": modelled.latency_rows,
+    "rdma": modelled.rdma_rows,
+}
+
+
+def measure(plan: Plan, out: Path, testbed: Testbed | None = None) -> list[Path]:
+    """Add what `out` still lacks of the plan, and list the campaign's CSVs.
+
+    Only a switch of kind "tofino" gives `measured` rows. On any other, the hardware's steps are
+    rehearsed, and the rates are modelled for that testbed's ports.
+    """
+    programs = _programs(plan, testbed)
+    command = _command(plan, testbed)
+
+    def ledgers(kinds: list[str], **settings: Any) -> dict[str, Ledger]:
+        return {kind: Ledger(out / f"{kind}.csv", command, settings) for kind in kinds}
+
+    wanted = [kind for kind in _ROWS if plan.wants(kind)]
+    if testbed is None:
+        labs: Sequence[Ports] = modelled.PAPERS_PORTS
+        real = {}
+    else:
+        spec = testbed.only(plan.switch)
+        labs = [model_ports(spec, external=plan.generator is not None)]
+        ports = [port.model_dump(include={"port", "role", "gbps"}) for port in spec.ports]
+        lab = {"switch": spec.kind, "ports": ports, "ordered": testbed.ordered}
+        how = {"generator": plan.generator, "checked": plan.check}
+        if spec.kind != "tofino":
+            real = ledgers(["rehearsal"] * (plan.campaign not in ("loops", "rdma")), **lab, **how)
+        elif plan.campaign == "rdma":
+            raise Netsm4Error(
+                "RDMA is measured at the hosts; run perftest as docs/rdma.md says, then give its "
+                "log to `netsm4 import`"
+            )
+        else:
+            kinds = [kind for kind in wanted if kind != "rdma"]
+            real, wanted = ledgers(kinds, **lab, **how, seconds=plan.seconds), []
+    models = ledgers(["loops"]) | ledgers(wanted, model=[asdict(ports) for ports in labs])
+    _model(plan, programs, labs, models)
+    if testbed is not None and real:
+        run_on_switch(plan, programs, testbed, real, out)
+    return [ledger.path for ledger in (models | real).values() if ledger.path.exists()]
+
+
+def _programs(plan: Plan, testbed: Testbed | None) -> list[Program]:
+    """A testbed's own program keeps the build options that its file gives."""
+    own = {}
+    if testbed is not None:
+        name = testbed.program.name.removesuffix("-timed")
+        own[name] = replace(testbed.program, name=name, timed=False)
+    names = [get_program(name).name.removesuffix("-timed") for name in plan.programs]
+    programs = [own.get(name) or PROGRAMS[name] for name in dict.fromkeys(names or own or PROGRAMS)]
+    for size in plan.payloads:
+        if not any(size in plan.sizes(program) for program in programs):
+            programs[0].check_message(size)
+            raise Netsm4Error(f"a payload of {size} bytes has no rate; give --payload 1 or more")
+    return programs
+
+
+def _command(plan: Plan, testbed: Testbed | None) -> str:
+    words = ["netsm4", "measure", plan.campaign]
+    words += [word for name in plan.programs for word in ("--program", name)]
+    words += [word for size in plan.payloads for word in ("--payload", str(size))]
+    if testbed is not None:
+        words += ["--testbed", testbed.path.name, *["--no-check"] * (not plan.check)]
+        for name in ("trials", "seconds", "samples", "switch", "generator"):
+            if getattr(plan, name) != getattr(Plan, name):
+                words += [f"--{name}", str(getattr(plan, name))]
+    return shlex.join([*words, "--out", "DIR"])
+
+
+def _model(
+    plan: Plan, programs: list[Program], labs: Sequence[Ports], ledgers: dict[str, Ledger]
+) -> None:
+    """Count each program's loops once, and derive every modelled row from loops.csv."""
+    for program in programs:
+        for ledger in ledgers.values():
+            ledger.admit(program)
+    with progress_bar("counting loops", len(programs)) as advance:
+        for program in programs:
+            costs = _costs(program, plan.sizes(program), ledgers["loops"])
+            for kind in ledgers.keys() & _ROWS.keys():
+                rows = list(_missing_rows(plan, kind, ledgers[kind], program, costs, labs))
+                if rows:
+                    ledgers[kind].add(rows)
+            advance(1)
+
+
+def _costs(program: Program, sizes: list[int], loops: Ledger) -> list[Cost]:
+    if due := [size for size in sizes if not loops.find(program=program.name, payload_bytes=size)]:
+        loops.add([modelled.loop_row(program, cost) for cost in modelled.count_loops(program, due)])
+    try:
+        return [Cost.of(loops.find(program=program.name, payload_bytes=size)[0]) for size in sizes]
+    except (KeyError, TypeError, ValueError):
+        raise Netsm4Error(f"{loops.path} has been edited; choose another --out") from None
+
+
+def _missing_rows(
+    plan: Plan,
+    kind: str,
+    ledger: Ledger,
+    program: Program,
+    costs: list[Cost],
+    labs: Sequence[Ports],
+) -> Iterator[Row]:
+    for cost in costs:
+        if kind != "rdma":
+            if not ledger.find(program=program.name, payload_bytes=cost.payload_bytes):
+                yield from _ROWS[kind](program, cost, labs)
+        elif (plan.programs or program.name in _RDMA_PROGRAMS) and (
+            message := modelled.rdma_message(program, cost.payload_bytes)
+        ):
+            for through in (None, program):
+                if not ledger.find(program=through.name if through else "", bytes=message):
+                    yield from modelled.rdma_rows(through, cost, labs)
