@@ -1,8 +1,6 @@
-"""A reference for the ChaCha primitives, written from RFC 8439 and docs/chacha.md.
+"""RFC 8439's vectors, and a reference for the primitives that shares no code with the package."""
 
-It shares no code with the package.
-"""
-
+import re
 import struct
 import zlib
 
@@ -46,3 +44,16 @@ def _xor(data, stream):
 @pytest.fixture(scope="session")
 def reference():
     return Reference()
+
+
+@pytest.fixture(scope="session")
+def rfc_vectors(samples):
+    """Appendix A.2, as (key, nonce, counter, plaintext, ciphertext)."""
+    text = (samples / "vectors" / "rfc7539-chacha20.txt").read_text(encoding="utf-8")
+    fields = r"KEY = (\w+)\s+NONCE = (\w+)\s+\w+ = (\d+)\s+PLAINTEXT = (\w+)\s+CIPHERTEXT = (\w+)"
+    vectors = [
+        (*map(bytes.fromhex, (key, nonce)), int(counter), *map(bytes.fromhex, texts))
+        for key, nonce, counter, *texts in re.findall(fields, text)
+    ]
+    assert len(vectors) == 3
+    return vectors
