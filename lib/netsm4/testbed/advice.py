@@ -17,7 +17,7 @@ _MEANINGS = {
     Drop.LENGTH_MISMATCH: "the frame, IP and UDP lengths disagree; was the FCS captured too?",
     Drop.NOT_ENCRYPTED: "it came from the link, and is not this program's ciphertext",
     Drop.WRONG_PEER: "its link header names another key, program or version",
-    Drop.NO_NONCE: "the switch has no salt, or its counter is spent; load it again",
+    Drop.NO_NONCE: "the switch has no salt (load it again), or its counter is spent",
     Drop.AUTH_FAILED: "its check value is wrong",
 }
 

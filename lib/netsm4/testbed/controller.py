@@ -12,12 +12,13 @@ from netsm4.programs.common.program import Program
 from netsm4.programs.common.site import Key, Site
 from netsm4.programs.common.wire import Drop
 
+_WRITTEN = ("MatchAction_Direct", "PortMetadata")
+
 
 @dataclass(frozen=True)
 class Difference:
     """How a switch's tables stand against the entries that are wanted."""
 
-    wanted: list[Entry]
     missing: list[Entry]  # absent, or held with other contents
     stale: list[Entry]  # held, and not wanted
 
@@ -34,8 +35,11 @@ def place(entry: Entry) -> object:
     return entry.table, frozenset(entry.key.items()), entry.priority
 
 
-def check_entries(client: Client, program: Program, entries: Iterable[Entry]) -> list[Entry]:
-    """Check every name, width and table size against the running program, writing nothing."""
+def checked_entries(
+    client: Client, program: Program, site: Site, keys: Iterable[Key]
+) -> list[Entry]:
+    """All the entries, once every name, width and table size fits the running program."""
+    entries = all_entries(program, site, keys)
     try:
         normal = [client.schema.table(entry.table).normal(entry) for entry in entries]
     except Netsm4Error as error:
@@ -54,30 +58,29 @@ def check_entries(client: Client, program: Program, entries: Iterable[Entry]) ->
     return normal
 
 
-def compare(client: Client, program: Program, site: Site, keys: Iterable[Key]) -> Difference:
-    """Read every table that a controller can write. It changes nothing."""
-    wanted = check_entries(client, program, all_entries(program, site, keys))
-    places = set(map(place, wanted))
-    stale = [
-        entry
+def compare(client: Client, wanted: list[Entry]) -> Difference:
+    """Hold checked entries against every table that a controller can write. It changes nothing."""
+    held = {
+        place(entry): entry
         for table in client.schema.tables.values()
-        if table.kind in ("MatchAction_Direct", "PortMetadata") and table.key and not table.const
+        if table.kind in _WRITTEN and table.key and not table.const
         for entry in client.read(table.name)
-        if place(entry) not in places
-    ]
-    missing = set(map(place, client.unlike(wanted)))
-    return Difference(wanted, [entry for entry in wanted if place(entry) in missing], stale)
+    }
+    # Most entries come back exactly as they were written. The client judges the rest.
+    doubtful = [entry for entry in wanted if held.pop(place(entry), None) != entry]
+    unlike = set(map(place, client.unlike(doubtful)))
+    return Difference([e for e in doubtful if place(e) in unlike], stale=list(held.values()))
 
 
-def load(client: Client, program: Program, site: Site, keys: Iterable[Key]) -> Loaded:
-    """Write what is missing, remove what is stale, and read it all back.
+def write(client: Client, wanted: list[Entry], read_back: bool = True) -> Loaded:
+    """Make the tables hold just these checked entries, writing them in their order.
 
-    Entries that are right are left alone, so loading again is safe under traffic. Only values
+    Entries that are right are left alone, so writing again is safe under traffic. Only values
     that must be drawn at every load, such as a salt, are always written.
     """
-    found = compare(client, program, site, keys)
-    missing = set(map(place, found.missing))
-    due = [entry for entry in found.wanted if place(entry) in missing or _is_drawn(entry)]
+    found = compare(client, wanted)
+    missing = set(map(id, found.missing))
+    due = [entry for entry in wanted if id(entry) in missing or _is_drawn(entry)]
     try:
         # A stale policy stays until its successor is in: a gap would pass traffic in clear.
         client.delete(entry for entry in found.stale if entry.priority is None)
@@ -85,8 +88,14 @@ def load(client: Client, program: Program, site: Site, keys: Iterable[Key]) -> L
         client.delete(entry for entry in found.stale if entry.priority is not None)
     except WriteError as error:
         raise Netsm4Error(f"{error}. The load is partial; loading again completes it") from None
-    write_check(client, due)
-    return Loaded(len(found.wanted), len(due), len(found.stale))
+    if read_back:
+        write_check(client, due)
+    return Loaded(len(wanted), len(due), len(found.stale))
+
+
+def load(client: Client, program: Program, site: Site, keys: Iterable[Key]) -> Loaded:
+    """Check the names, write what is missing, remove what is stale, and read back."""
+    return write(client, checked_entries(client, program, site, keys))
 
 
 def write_check(client: Client, written: list[Entry]) -> None:

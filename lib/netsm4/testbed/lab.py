@@ -8,7 +8,6 @@ from typing import Self
 
 from netsm4.bfrt.client import Client
 from netsm4.emulator.switch import Switch
-from netsm4.programs.common.entries import all_entries
 from netsm4.testbed import controller
 from netsm4.testbed.description import Testbed
 from netsm4.testbed.keyring import Keyring, switch_keys
@@ -66,20 +65,25 @@ class Lab:
         return self._wires[spec.name]
 
     def load(self, keys: Keyring, names: Iterable[str] | None = None) -> dict[str, SwitchLoaded]:
-        """Check every switch, or those in `names`; only then set up their ports and tables."""
+        """Check every switch, or those in `names`; only then set up their ports and tables.
+
+        A switch in another process or machine is read back.
+        """
         testbed, program = self.testbed, self.testbed.program
         clients = self.clients if names is None else {name: self.clients[name] for name in names}
-        held = {name: switch_keys(testbed, keys, name) for name in clients}
-        for name, client in clients.items():
-            entries = all_entries(program, testbed.site(name), held[name])
-            controller.check_entries(client, program, entries)
+        wanted = {
+            name: controller.checked_entries(
+                client, program, testbed.site(name), switch_keys(testbed, keys, name)
+            )
+            for name, client in clients.items()
+        }
         loaded = {}
         for name, client in clients.items():
             ports = testbed.switches[name].ports
             # A port must loop before half-encrypted packets are sent to it, and must have lost
             # the loop role before it faces outside.
             count = bring_up(client, (port for port in ports if port.role == "loop"))
-            tables = controller.load(client, program, testbed.site(name), held[name])
+            tables = controller.write(client, wanted[name], name not in self.network.switches)
             count += bring_up(client, (port for port in ports if port.role != "loop"))
             loaded[name] = SwitchLoaded(**vars(tables), ports_set=count)
         return loaded

@@ -93,13 +93,16 @@ def run_message(
     """Put `data` through a new switch, as the payload of one UDP packet."""
     program.check_key(secret)
     check_direction(program, decrypt)
-    program.check_message(len(data), nonce)
+    mode = Mode.DECRYPT if decrypt else Mode.ENCRYPT
+    program.check_message(len(data), nonce, mode)
     fixed = [] if nonce is None else program.nonce_entries(nonce, counter)
-    if nonce is None and (counter or (decrypt and program.nonce_bytes)):
-        needs = "--counter goes with a nonce" if counter else f"{program.name} decrypts by a nonce"
-        raise Netsm4Error(f"{needs}; give --nonce")
+    if nonce is None and counter:
+        raise Netsm4Error("--counter goes with a nonce; give --nonce too")
     key = Key(secret)
-    frame = udp_frame(program.link_payload(data, key, nonce, counter) if decrypt else data)
+    if decrypt:
+        frame = program.link_frame(udp_frame(program.link_payload(data, key, nonce, counter)))
+    else:
+        frame = udp_frame(data)
     with SoftwareSwitch(program, [key], source=source, filename=filename) as running:
         running.client.put(fixed)
         outcome = running.send(LINK_PORT if decrypt else HOST_PORT, [frame], trace)
@@ -109,7 +112,7 @@ def run_message(
     (out,) = outcome.departures
     if nonce is None and program.nonce_bytes:
         nonce = (udp_payload(out.frame) or b"")[LINK_HEADER_BYTES:][: program.nonce_bytes] or None
-    output = program.output(out.frame, Mode.DECRYPT if decrypt else Mode.ENCRYPT)
+    output = program.output(out.frame, mode)
     return Result(output, out.passes, out.resubmits, out.loop_frame_bytes, nonce, outcome.trace)
 
 

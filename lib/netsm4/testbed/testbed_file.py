@@ -103,7 +103,8 @@ def _explain(error: ValidationError) -> str:
     if fault["type"] == "missing":
         return f"{where} is missing; add it"
     value = "" if isinstance(fault["input"], dict | list) else f" is {fault['input']!r:.30}"
-    return f"{where}{value}: {fault['msg'].removeprefix('Value error, ')}"
+    mend = "; use the D_P column of `pm show`" if fault["loc"][-1] == "port" else ""
+    return f"{where}{value}: {fault['msg'].removeprefix('Value error, ')}{mend}"
 
 
 def _jack(text: str) -> Jack:

@@ -25,7 +25,7 @@ def trace_lines(trace: Iterable[Pass]) -> Iterator[str]:
         yield f"pass {one.number}{again}: {len(one.frame_in)} B in by port {one.port}"
         for gress, after in one.headers.items():
             yield f"  {gress}"
-            yield from (f"    {_step(step)}" for step in one.steps if step.gress == gress)
+            yield from (line for step in one.steps if step.gress == gress for line in _step(step))
             yield from (f"    = {line}" for line in _changed(one.parsed.get(gress, {}), after))
         if one.frame_out is None or one.egress_port is None:
             yield f"  {one.fate}"
@@ -37,12 +37,15 @@ def _hex(value: int) -> str:
     return f"{value:08x}" if value >> 16 else f"{value:#x}" if value > 9 else str(value)
 
 
-def _step(step: Step) -> str:
-    changes = ", ".join(f"{name} = {_hex(new)}" for name, (_, new) in step.changes.items())
+def _step(step: Step) -> Iterator[str]:
     if step.table is None:
-        return f"{f'line {step.line}':46} {changes}"
-    table, action = step.table.partition(".")[2], (step.action or "").rpartition(".")[2]
-    return f"{table:26} {'hit' if step.hit else 'miss':4} {action:14} {changes}".rstrip()
+        label = f"line {step.line}"
+    else:
+        table, action = step.table.partition(".")[2], (step.action or "").rpartition(".")[2]
+        label = f"{table:24} {'hit' if step.hit else 'miss':4} {action}"
+    changes = [f"{name} = {_hex(new)}" for name, (_, new) in step.changes.items()]
+    for at in range(0, len(changes) or 1, 2):
+        yield f"    {'' if at else label:42} {', '.join(changes[at : at + 2])}".rstrip()
 
 
 def _changed(before: dict[str, int], after: dict[str, int]) -> Iterator[str]:

@@ -1,0 +1,156 @@
+"""`netsm4 load`, `doctor` and `keys` against a switch that runs on its own, as a Tofino does."""
+
+import json
+import socket
+from dataclasses import replace
+
+import pytest
+
+from netsm4.bfrt.client import Client
+from netsm4.bfrt.entries import Entry
+from netsm4.emulator.server import serve
+from netsm4.emulator.switch import Switch
+from netsm4.errors import Netsm4Error
+from netsm4.packets.frames import udp_frame, udp_payload
+from netsm4.programs import get_program
+from netsm4.testbed.keyring import read_keys
+from netsm4.testbed.ports import port_states
+from netsm4.testbed.testbed_file import read_testbed
+
+PROGRAM = get_program("sm4-1x2")  # the one with the fewest entries
+MESSAGE = bytes(range(64))
+
+
+@pytest.fixture
+def start(edited, cli, request):
+    """Serve a switch, and give it with a copy of one-loop.toml that names it."""
+
+    def serving(source=None):
+        switch = Switch(source or PROGRAM.p4(), PROGRAM.name)
+        server = serve(switch)
+        address = server.__enter__()
+        request.addfinalizer(lambda: server.__exit__(None, None, None))
+        path = edited("one-loop", ('"127.0.0.1:50052"', f'"{address}"'), ("sm4-4x2", PROGRAM.name))
+        cli("keys", "make", path)
+        return switch, path
+
+    return serving
+
+
+def change(path, old, new):
+    path.write_text(path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+
+
+def ciphertexts(switch):
+    return [udp_payload(d.frame)[4:] for d in switch.send(0, [udp_frame(MESSAGE)]).departures]
+
+
+def secret_of(path):
+    epochs = read_keys(read_testbed(path))[1]
+    return epochs.secrets[epochs.active]
+
+
+def held(switch):
+    tables = [t["name"] for t in switch.bfrt_json()["tables"] if t["table_type"] != "Counter"]
+    return {name: switch.read(name) for name in tables}, set(switch.loop_ports)
+
+
+def test_an_owner_checks_loads_twice_recables_rotates_and_removes(start, cli, openssl):
+    switch, path = start()
+    empty = held(switch)
+    ran = cli("doctor", path)
+    assert ran.code == 1 and "ports 0, 4, 8 are not set up" in ran.out
+    assert held(switch) == empty
+
+    first = json.loads(cli("load", path, "--json").out)["sw"]
+    assert first["written"] == first["entries"] and first["ports_set"] == 3
+    assert ciphertexts(switch) == [openssl(secret_of(path), MESSAGE)]
+    again = json.loads(cli("load", path, "--json").out)["sw"]
+    assert again == first | {"written": 0, "ports_set": 0}
+    assert json.loads(cli("doctor", path, "--json").out)["ok"]
+
+    # The loop port and the link port change places.
+    change(path, 'port = 4, role = "link"', 'port = 8, role = "link"')
+    change(path, 'port = 8, role = "loop"', 'port = 4, role = "loop"')
+    change(path, 'routes = ["10.0.1.0/24"]', 'routes = ["10.0.1.0/25"]')
+    assert "2 stale" in cli("doctor", path).out
+    assert json.loads(cli("load", path, "--json").out)["sw"]["removed"] == 2
+    assert [d.port for d in switch.send(0, [udp_frame(MESSAGE)]).departures] == [8]
+    with Client(read_testbed(path).only().address) as client:
+        assert port_states(client)[4]["$LOOPBACK_MODE"] == "BF_LPBK_MAC_NEAR"
+
+    old = secret_of(path)
+    assert "key 1 (sw -> outside) is at epoch 2" in cli("keys", "rotate", path, "--drain", 0).out
+    assert secret_of(path) != old
+    assert ciphertexts(switch) == [openssl(secret_of(path), MESSAGE)]
+
+    assert cli("keys", "remove", path, 1, "--drain", 0).code == 0
+    assert ciphertexts(switch) == []
+    report = cli("doctor", path).out
+    assert "has no key 1" in report and "1 no_key" in report and "and no others" in report
+
+
+def test_an_unreachable_switch_is_named(edited, cli):
+    with socket.socket() as ours:  # bound, so that it stays ours, and never listening
+        ours.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{ours.getsockname()[1]}"
+        path = edited("one-loop", ('"127.0.0.1:50052"', f'"{address}"'))
+        cli("keys", "make", path)
+        loaded, examined = cli("load", path), cli("doctor", path)
+    assert loaded.code == 2 and f"cannot reach a switch at {address}" in loaded.err
+    assert examined.code == 1 and f"cannot reach a switch at {address}" in examined.out
+
+
+def test_a_lock_another_program_and_an_unloaded_switch_are_named(start, cli):
+    switch, path = start()
+    empty = held(switch)
+    with Client(read_testbed(path).only().address):
+        assert "another client holds the lock" in cli("load", path).err
+        assert "another client holds the lock" in cli("doctor", path).out
+    assert "run `netsm4 load` first" in cli("keys", "rotate", path).err
+    change(path, PROGRAM.name, "sm4-4x2")
+    assert "runs sm4-1x2, not sm4-4x2" in cli("load", path).err
+    assert held(switch) == empty
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (PROGRAM.p4().replace("route_ipv4", "routes_v4"), "no table 'Ingress.routing.route_ipv4'"),
+        (replace(PROGRAM, keys=0).p4().replace("size = 0;", "size = 1;"), "has room for 1 entries"),
+    ],
+    ids=["renamed", "small"],
+)
+def test_another_build_is_refused_before_anything_is_written(start, cli, source, message):
+    switch, path = start(source)
+    empty = held(switch)
+    ran = cli("load", path)
+    assert ran.code == 2 and message in ran.err
+    assert held(switch) == empty
+
+
+def test_a_write_that_fails_halfway_leaks_nothing_and_the_next_load_completes_it(
+    start, cli, monkeypatch, openssl
+):
+    switch, path = start()
+    add = switch.add
+
+    def faulty(entry: Entry):
+        if entry.table.endswith("Egress.round0.round_key"):
+            raise Netsm4Error("parity error")
+        add(entry)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(switch, "add", faulty)
+        ran = cli("load", path)
+    assert ran.code == 2 and "Egress.round0.round_key" in ran.err and "loading again" in ran.err
+    assert ciphertexts(switch) == []
+    assert cli("load", path).code == 0
+    assert ciphertexts(switch) == [openssl(secret_of(path), MESSAGE)]
+
+
+def test_doctor_names_traffic_that_no_tunnel_covers(edited, cli):
+    path = edited("laptop", ('routes = ["10.0.2.0/24"]', 'routes = ["10.0.3.0/24"]'))
+    report = cli("doctor", path).out
+    assert "protected 10.0.2.0/24 has no route" in report
+    assert "no tunnel covers all of 10.0.3.0/24" in report

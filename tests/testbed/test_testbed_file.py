@@ -1,0 +1,97 @@
+"""Testbed files as people write them, and the mistakes that they make."""
+
+import re
+from ipaddress import ip_address, ip_network
+
+import pytest
+
+from netsm4.errors import Netsm4Error
+from netsm4.files import TESTBEDS
+from netsm4.programs.common.entries import site_entries
+from netsm4.testbed.testbed_file import read_testbed
+
+LOOP = '{ port = 68, role = "loop" }'
+
+
+@pytest.mark.parametrize("path", sorted(TESTBEDS.glob("*.toml")), ids=lambda path: path.stem)
+def test_a_shipped_testbed_gives_entries_and_names_only_this_machine(path):
+    testbed = read_testbed(path)
+    for name, switch in testbed.switches.items():
+        assert site_entries(testbed.program, testbed.site(name))
+        assert switch.address is None or ip_address(switch.address.split(":")[0]).is_loopback
+
+
+def test_the_papers_labs_have_its_numbers_of_ports():
+    one, thirty = (read_testbed(TESTBEDS / f"{n}.toml") for n in ("one-loop", "thirty-loops"))
+    assert len(one.site().loop_ports) == 1
+    assert (len(thirty.site().loop_ports), len(thirty.site().host_ports)) == (30, 4)
+
+
+def test_one_tunnel_gives_mirrored_policies():
+    testbed = read_testbed(TESTBEDS / "two-switches.toml")
+    (a,), (b,) = (testbed.site(name).policies for name in "ab")
+    assert (a.send_id, a.receive_id, b.send_id, b.receive_id) == (1, 2, 2, 1)
+    assert (a.local, a.remote) == (b.remote, b.local)
+    assert ip_network("10.0.2.0/24") in a.remote
+
+
+def test_a_file_typed_on_windows_in_capitals_means_the_same(edited):
+    path = edited(
+        "one-loop",
+        ('"sm4-4x2"', '"SM4-4x2"'),
+        ('"tofino"', '"Tofino"'),
+        ('role = "host", gbps = 100, fec = "rs"', 'role = "HOST", gbps = "100G", fec = "RS"'),
+        ('["10.0.1.0/24"]', '" 10.0.1.0/24"'),
+    )
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    typed, clean = read_testbed(path), read_testbed(TESTBEDS / "one-loop.toml")
+    assert (typed.program, typed.switches) == (clean.program, clean.switches)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (LOOP, '{ port = 4, role = "loop" }', "port 4 is used twice, as link and as loop"),
+        (LOOP, '{ port = 196, role = "generator" }', "used twice, as generator and as loop"),
+        (LOOP, '{ port = 6, role = "loop", gbps = 25 }', "ports 4 and 6 share a lane"),
+        (LOOP, '{ port = 9, role = "loop" }', "port 9 cannot run at 100 Gbps"),
+        (LOOP, '{ port = 100, role = "loop" }', "there is no port 100"),
+        (LOOP, '{ port = "1/0", role = "loop" }', "port is '1/0'.*D_P column"),
+        (LOOP, '{ port = 68, role = "host" }', "port 68 has no connector"),
+        (LOOP, '{ port = 8, role = "generator" }', "port 8 has no packet generator"),
+        (LOOP, '{ port = 8, role = "loop", routes = "10.9.0.0/16" }', "takes no routes"),
+        (LOOP, '{ port = 8, role = "host", routes = "10.0.1.0/24" }', "routed twice"),
+        (LOOP, "{ port = 68 }", "switches #1 ports #3 role is missing"),
+        ('fec = "rs"', 'fec = "reed"', "fec is 'reed'.*'none', 'fc' or 'rs'"),
+        ("pass_arp =", "pas_arp =", "did you mean pass_arp"),
+        ("[[tunnels]]", "[[tunnel]]", "did you mean tunnels"),
+        ("clear_tcp_port = 18515", "ordered = true", "wrong table"),
+        ('["10.0.1.0/24"', '["10.0.1.1/24"', "10.0.1.1/24 has host bits set"),
+        ("key_id = 2", "key_id = 1", "key_id 1 is used twice"),
+        ('switch = "b"', 'switch = "c"', "names switch 'c'; use a, b"),
+        ('2, networks = ["10.0.2.0/24"', '2, networks = ["10.0.0.0/8"', "overlap"),
+        ('name = "b"', 'name = "a"', "two switches have one name"),
+        ('"127.0.0.1:50053"', '"127.0.0.1:50052"', "two switches are at"),
+        ('"127.0.0.1:50053"', '"127.0.0.1"', "is not HOST:PORT"),
+        ('"b:4"', '"b:68"', "b:68 is no host or link port"),
+        ('"b:4"', '"a:4"', "a:4 is used twice"),
+        ('"sm4-ctr"', '"sm4-4x2"', "no ordered mode"),
+        ('"sm4-ctr"', '"sm5"', "there is no program 'sm5'"),
+        ("format = 1", "format = 2", "format is 2"),
+        ("format = 1", "format = ", r"not TOML.*line \d+"),
+        ("format = 1", "format = " + "[" * 5000, "not TOML"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_mistake_is_named_with_its_file(edited, old, new, message):
+    path = edited("two-switches", (old, new))
+    with pytest.raises(Netsm4Error, match=f"^{re.escape(str(path))}: .*{message}"):
+        read_testbed(path)
+
+
+@pytest.mark.parametrize("setting", ["key", "keys"])
+def test_a_key_typed_into_the_testbed_file_is_refused_and_not_shown(edited, setting):
+    path = edited("two-switches", ('keys = "two-switches.keys"', f'{setting} = "{"c0de" * 8}"'))
+    with pytest.raises(Netsm4Error) as raised:
+        read_testbed(path)
+    assert "c0dec0de" not in str(raised.value)
