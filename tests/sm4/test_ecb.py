@@ -133,4 +133,4 @@ def test_flows_spread_over_any_number_of_loop_ports():
         frames = [udp_frame(bytes(64), source_port=port) for port in range(1000, 1030)]
         outcome = switch.send(HOST_PORT, frames, trace=True)
     assert len(outcome.departures) == len(frames)
-    assert {one.ingress_port for one in outcome.trace} == {HOST_PORT, *site.loop_ports}
+    assert {one.port for one in outcome.trace} == {HOST_PORT, *site.loop_ports}
