@@ -48,7 +48,7 @@ def spread(column: Column, width: int, size: int) -> np.ndarray:
 
 def settle(column: Column) -> Column:
     """The column as an int, if it is uniform."""
-    if isinstance(column, int) or (len(column) > 1 and not (column == column[0]).all()):
+    if isinstance(column, int) or column[0] != column[-1] or (column != column[0]).any():
         return column
     return next(iter(to_ints(column[:1])))
 
@@ -56,7 +56,7 @@ def settle(column: Column) -> Column:
 def pick(column: Column, lanes: np.ndarray) -> Column:
     if isinstance(column, int):
         return column
-    return column[lanes] if len(lanes) > 1 else settle(column[lanes])
+    return settle(column[lanes])
 
 
 def per_packet(function: Callable[..., int], width: int) -> Callable[..., Column]:

@@ -29,6 +29,7 @@ class Recording:
     """What a trace keeps of one packet's pass."""
 
     steps: list[Step] = field(default_factory=list)
+    states: dict[str, list[str]] = field(default_factory=dict)
     parsed: dict[str, dict[str, int]] = field(default_factory=dict)
     headers: dict[str, dict[str, int]] = field(default_factory=dict)
 
@@ -55,6 +56,8 @@ def process(
     phv = Phv(Run(gress.name, seen.data, effects))
     phv[LENGTH], phv[FRAME_BYTES] = column_of(seen.lengths), column_of(frames.lengths)
     phv[PIPE] = port // PORTS_PER_PIPE
+    if recording:
+        phv.run.states = recording.states[gress.name] = []
     gress.parser(phv)
     phv[EXITED], error = 0, phv[PARSER_ERROR]
     gress.metadata["parser_err"].write(phv, error)

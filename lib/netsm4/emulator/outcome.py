@@ -49,6 +49,7 @@ class Pass:
     parsed: dict[str, dict[str, int]]
     headers: dict[str, dict[str, int]]
     steps: list[Step]
+    states: dict[str, list[str]]  # by gress, the parser's states in the order visited
 
 
 @dataclass(frozen=True)

@@ -39,11 +39,12 @@ class Effects:
 
 @dataclass
 class Run:
-    """What all lanes share during one gress. `steps` is None unless the one packet is traced."""
+    """What all lanes share during one gress. The lists are None unless a packet is traced."""
 
     gress: str
     data: np.ndarray
     effects: Effects
+    states: list[str] | None = None
     steps: list[Step] | None = None
     seen: dict[Slot, int] = field(default_factory=dict)
 

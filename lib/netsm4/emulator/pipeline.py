@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -69,7 +70,9 @@ class Pipeline:
             fates, ports, frames, resubmit_data = self._pass(batch, effects, recording)
         except OutOfOrder:
             singles = (batch.take(np.array([lane])) for lane in range(len(batch.packets)))
-            return [each for single in singles for each in self.run(single, loop_ports, outcome)]
+            return _rejoined(
+                [each for one in singles for each in self.run(one, loop_ports, outcome)]
+            )
         for commit in effects.commits:
             commit()
         loops = np.zeros(1 << 9, bool)
@@ -137,6 +140,25 @@ class Pipeline:
         return fates, ports, frames, phv[RESUBMIT_DATA]
 
 
+def _rejoined(singles: list[Batch]) -> list[Batch]:
+    """Batches of one packet, put together again where they are equally far on."""
+    alike: dict[tuple[int, int], list[Batch]] = {}
+    for each in singles:
+        alike.setdefault((each.passes, each.resubmits), []).append(each)
+
+    def joined(group: list[Batch]) -> Batch:
+        names = ["packets", "ports", "loop_frame_bytes", "resubmit_data"]
+        columns: dict[str, Any] = {
+            name: np.concatenate([getattr(each, name) for each in group])
+            for name in names
+            if getattr(group[0], name) is not None
+        }
+        parts = [(np.array([lane]), each.frames) for lane, each in enumerate(group)]
+        return replace(group[0], frames=Frames.gathered(len(group), parts), **columns)
+
+    return [joined(group) for group in alike.values()]
+
+
 def _array(column: Column, size: int) -> np.ndarray:
     return spread(column, METADATA_BITS, size)
 
@@ -173,4 +195,5 @@ def _traced(batch: Batch, fate: int, port: int, frames: Frames, recording: Recor
         parsed=recording.parsed,
         headers=recording.headers,
         steps=recording.steps,
+        states=recording.states,
     )

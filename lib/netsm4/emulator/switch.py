@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 
 from netsm4.bfrt.entries import Entry, Fresh
-from netsm4.bfrt.fixed import INTERNAL_PORT, PORTS_PER_PIPE
+from netsm4.bfrt.fixed import INTERNAL_PORT, PIPES, PORTS_PER_PIPE
 from netsm4.bfrt.schema import Schema
 from netsm4.emulator.frames import Frames
 from netsm4.emulator.outcome import Outcome
 from netsm4.emulator.pipeline import PORTS_IN_PIPE, Batch, Pipeline
 from netsm4.emulator.schema import bfrt_json
-from netsm4.emulator.state.arrays import PIPES, Array
+from netsm4.emulator.state.arrays import Array
 from netsm4.emulator.state.tables import Table
 from netsm4.emulator.translate.program import translate_program
 from netsm4.errors import Netsm4Error
 
 _ALWAYS_LOOPED = frozenset({INTERNAL_PORT, INTERNAL_PORT + PORTS_PER_PIPE})
-_BATCH_PACKETS = 4096  # so that a batch's columns stay in the processor's cache
+_BATCH_PACKETS = 8192  # so that a batch's columns stay in the processor's cache
 _BATCH_BYTES = 1 << 23  # of a batch's matrix, whose rows are as long as its longest frame
 
 

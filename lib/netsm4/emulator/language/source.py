@@ -66,13 +66,17 @@ def preprocess(text: str, filename: str) -> Source:
     file, number = filename, 1
     for line in _expand(text, filename).split("\n"):
         if marker := re.fullmatch(r'#line (\d+)(?: "(.*)")?', line.strip()):
-            number, file = int(marker[1]), marker[2] or file
-            file = filename if Path(file).resolve() == Path(filename).resolve() else file
+            number, file = int(marker[1]), _shown(marker[2] or file, filename)
         else:
             lines.append("" if line.lstrip().startswith("#") else line)
             origins.append((file, number))
             number += 1
     return Source("\n".join(lines), filename, tuple(origins))
+
+
+def _shown(file: str, filename: str) -> str:
+    """The preprocessor rewrites paths; give the program's own as the user wrote it."""
+    return filename if Path(file).resolve() == Path(filename).resolve() else file
 
 
 def _too_long(filename: str) -> Netsm4Error:
@@ -86,7 +90,7 @@ def _expand(text: str, filename: str) -> str:
         expanded = 0
 
         def on_error(self, file: str, line: int, message: str) -> None:
-            raise Netsm4Error(f"{file}:{line}: {message}")
+            raise Netsm4Error(f"{_shown(file, filename)}:{line}: {message}")
 
         def on_include_not_found(self, bad: bool, system: bool, folder: str, name: str) -> None:
             if name in ("core.p4", "tna.p4"):

@@ -15,6 +15,7 @@ const bit<32> PORT_METADATA_SIZE = 64;
 const bit<16> PARSER_ERROR_OK = 0;
 const bit<16> PARSER_ERROR_NO_MATCH = 1;
 const bit<16> PARSER_ERROR_PARTIAL_HDR = 2;
+const bit<16> PARSER_ERROR_CTR_RANGE = 4;
 const bit<16> PARSER_ERROR_TIMEOUT_USER = 8;
 
 enum CounterType_t { PACKETS, BYTES, PACKETS_AND_BYTES }
@@ -111,8 +112,8 @@ struct egress_intrinsic_metadata_for_deparser_t {
 }
 
 struct egress_intrinsic_metadata_for_output_port_t {
-    bit<1> capture_tstamp_on_tx;
-    bit<1> update_delay_on_tx;
+    @refused("timestamps on transmission") bit<1> capture_tstamp_on_tx;
+    @refused("timestamps on transmission") bit<1> update_delay_on_tx;
 }
 
 header pktgen_timer_header_t {
@@ -122,4 +123,27 @@ header pktgen_timer_header_t {
     bit<8> _pad2;
     bit<16> batch_id;
     bit<16> packet_id;
+}
+
+header pktgen_port_down_header_t {
+    bit<3> _pad1;
+    bit<2> pipe_id;
+    bit<3> app_id;
+    bit<15> _pad2;
+    PortId_t port_num;
+    bit<16> packet_id;
+}
+
+header pktgen_recirc_header_t {
+    bit<3> _pad1;
+    bit<2> pipe_id;
+    bit<3> app_id;
+    bit<24> key;
+    bit<16> packet_id;
+}
+
+header ptp_metadata_t {
+    bit<8> udp_cksum_byte_offset;
+    bit<8> cf_byte_offset;
+    bit<48> updated_cf;
 }

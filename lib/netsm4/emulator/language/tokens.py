@@ -165,7 +165,7 @@ def tokenize(text: str, literals: Mapping[str, str]) -> Iterator[Token]:
                 raise unsupported(line, "`type`; use typedef")
             elif (
                 (angles and angles[-1] not in ("bit", "int"))
-                or (is_name(after) and (words[at + 1][1] == line or word in types))
+                or (is_name(after) and (words[at + 1][1] == line or is_type(word)))
                 or (word in types and after == "[")
                 or (is_type(word) and (before, after) == ("(", ")") and _is_cast(spelled, at))
             ):

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from netsm4.bfrt.entries import Entry
+from netsm4.bfrt.fixed import PIPES
 from netsm4.bfrt.refusals import NotSupported
 from netsm4.errors import Netsm4Error
 
-PIPES = 4
 PACKETS, BYTES = "$COUNTER_SPEC_PKTS", "$COUNTER_SPEC_BYTES"
 MAX_CELLS = 1 << 25  # a one-bit register that fills a stage has fewer
 

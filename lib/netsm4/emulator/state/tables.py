@@ -57,7 +57,7 @@ class Index:
 
     @cached_property
     def actions(self) -> np.ndarray:
-        return np.array([row.action for row in self.rows], np.uint16)
+        return np.array([row.action for row in self.rows], np.uint64)
 
     @cached_property
     def data(self) -> list[list[np.ndarray]]:

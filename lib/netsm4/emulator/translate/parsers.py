@@ -35,6 +35,8 @@ def state_machine(scope: Scope, nodes: list[Any]) -> Code:
             if (visited := visited + 1) > MAX_STATES:
                 fail(phv, TIMEOUT)
                 return
+            if phv.run.states is not None:
+                phv.run.states.append(str(names[number]))
             phv[_NEXT] = _ACCEPT  # for those that fail inside the state
             states[number - _FIRST](phv)
             following = settle(phv[_NEXT])

@@ -58,13 +58,15 @@ def translate_program(text: str, filename: str) -> Program:
 
 
 def _program(build: Build) -> Program:
-    tna = Scope(build, names=builtins())
+    tna = Scope(build)
+    for name, operand in builtins().items():
+        tna.define(name, operand)
     for node in architecture().children:
         declare(tna, node)
     scope = tna.child()
     for node in parse(build.source.text).children:
         declare(scope, node)
-    main = scope.names.get("main")
+    main = scope.find("main") if "main" in scope.names else None
     if not isinstance(main, Thing) or main.kind != "Switch":
         raise P4Fault(0, "there is no `Switch(pipe) main;`; only programs for TNA can run")
     name, given, where = main.payload
@@ -86,7 +88,7 @@ def _gress(tna: Scope, name: str, parser: Any, control: Any, deparser: Any) -> G
         raise P4Fault(control.node, f"{name} must begin with its headers and its metadata")
     shared = [allocate(each.type, str(each.name)) for each in own]
     names = {each.type: str(each.name) for each in control.parameters}
-    kinds: list[Any] = [tna.names[f"{name}_intrinsic_metadata{end}_t"] for end in _INTRINSIC[name]]
+    kinds: list[Any] = [tna.find(f"{name}_intrinsic_metadata{end}_t") for end in _INTRINSIC[name]]
     intrinsic = {kind: allocate(kind, names.get(kind, "")) for kind in kinds}
     metadata = {
         field: value for kind in kinds[1:] for field, value in intrinsic[kind].fields.items()

@@ -1,7 +1,9 @@
 """Names in scope, and what is gathered while a program is translated."""
 
 import difflib
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 from lark import Token, Tree
@@ -36,34 +38,36 @@ class Build:
 class Scope:
     build: Build
     parent: "Scope | None" = None
-    names: dict[str, Operand] = field(default_factory=dict)
+    names: dict[str, tuple[int, Operand]] = field(default_factory=dict)  # with their order
     path: str = ""  # the control plane's name for the instance that this is in
     block: str = ""  # parser, control or deparser
     traced: bool = False  # whether a trace shows each statement here
     returned: Slot | None = None
     result: Value | None = None
+    horizon: int | None = None  # how many of `names` can be seen; None for all
 
     def child(self, **changes: Any) -> "Scope":
-        return replace(self, parent=self, names={}, **changes)
+        return replace(self, parent=self, names={}, horizon=None, **changes)
 
-    def define(self, name: Token, operand: Operand) -> None:
+    def define(self, name: Any, operand: Operand) -> None:
         if name in self.names:
             raise P4Fault(name, f"{name} is declared twice")
-        self.names[str(name)] = operand
+        self.names[str(name)] = len(self.names), operand
 
-    def find(self, name: Token) -> Operand:
+    def find(self, name: Any) -> Operand:
         scope: Scope | None = self
-        seen: list[dict[str, Operand]] = []
+        seen: list[Iterable[str]] = []
         while scope:
-            if name in scope.names:
-                return scope.names[name]
-            seen.append(scope.names)
+            order, operand = scope.names.get(name, (0, None))
+            if operand is not None and (scope.horizon is None or order < scope.horizon):
+                return operand
+            seen.append(islice(scope.names, scope.horizon))
             scope = scope.parent
         raise P4Fault(name, f"{name} is not declared{hint(name, [n for s in seen for n in s])}")
 
     def frozen(self) -> "Scope":
         """The names declared so far: what a body declared now may use, whenever it is called."""
-        return replace(self, names=dict(self.names))
+        return replace(self, horizon=len(self.names))
 
     def qualified(self, name: Token, *annotated: Node) -> str:
         """The control plane's name for something declared here."""

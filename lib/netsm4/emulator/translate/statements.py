@@ -5,8 +5,8 @@ from typing import Any
 
 from lark import Tree
 
-from netsm4.emulator.columns import Column
-from netsm4.emulator.language.tokens import P4Fault, line_of
+from netsm4.emulator.columns import WORD, Column, choose
+from netsm4.emulator.language.tokens import P4Fault, line_of, unsupported
 from netsm4.emulator.language.types import LIST, Stack, Struct, Type
 from netsm4.emulator.outcome import Step
 from netsm4.emulator.phv import EXITED, Code, Phv, Slot
@@ -23,14 +23,16 @@ from netsm4.emulator.translate.operands import (
     constant,
     known,
     nothing,
-    plain,
     sequence,
+    sized,
 )
 from netsm4.emulator.translate.operators import binary
 from netsm4.emulator.translate.scope import MAX_STATEMENTS, Scope
 
 APPLIED = "the result of a table"  # a Thing whose payload is the code
 ACTION_RUN = "action_run"  # a Thing whose payload is a Value, and the actions' names in order
+
+_STOPPED = 1 << 63
 
 Stoppable = tuple[Code, set[Slot]]  # with the flags that it may raise to skip what follows
 
@@ -86,11 +88,12 @@ def statement(scope: Scope, node: Any) -> Code:
             scope.define(name, constant_of(type_of(scope, kind), translate(scope, source), node))
             return nothing
         case "conditional", [test, *sides]:
-            read = condition(scope, test).read
+            before = len(scope.build.stops)
+            read = _selector(scope, condition(scope, test), before)
             yes, *no = [statement(scope.child(), side) for side in sides]
             return _branch(read, {1: yes}, sequence(no))
         case "switch", [selector, *labels]:
-            return _switch(scope, translate(scope, selector), labels, node)
+            return _switch(scope, selector, labels)
         case "exit" | "return", _:
             return _stop(scope, node)
         case _:
@@ -132,16 +135,36 @@ def constant_of(kind: Type, source: Operand, where: Tree) -> Data:
     return Record(kind, fields)
 
 
+def _selector(scope: Scope, value: Value, stops_before: int) -> Code:
+    """What a branch goes by. Packets that a table or a lookahead stops meanwhile get _STOPPED."""
+    if len(scope.build.stops) == stops_before:
+        return value.read
+
+    def read(phv: Phv) -> Column:
+        column = value.read(phv)
+        return choose(phv[EXITED], _STOPPED, column, WORD)
+
+    return read
+
+
 def _branch(read: Code, cases: dict[int, Code], default: Code) -> Code:
     def take(value: int, phv: Phv) -> None:
-        cases.get(value, default)(phv)
+        if value != _STOPPED:
+            cases.get(value, default)(phv)
 
     return lambda phv: phv.split(read(phv), take)
 
 
-def _switch(scope: Scope, selector: Operand, labels: list[Any], where: Tree) -> Code:
-    by_action = isinstance(selector, Thing) and selector.kind == ACTION_RUN
-    value, actions = selector.payload if by_action else (plain(selector, where), None)  # type: ignore[union-attr]
+def _switch(scope: Scope, selector: Tree, labels: list[Any]) -> Code:
+    before = len(scope.build.stops)
+    operand = translate(scope, selector)
+    if isinstance(operand, Thing) and operand.kind == ACTION_RUN:
+        value, actions = operand.payload
+    else:
+        value, actions = sized(operand, selector), None
+    if value.width > 32:
+        raise unsupported(selector, "a switch on more than 32 bits")
+    read = _selector(scope, value, before)
     cases: dict[int, Code] = {}
     default = body = nothing
     bodies = [block and statement(scope, block) for _, block in (each.children for each in labels)]
@@ -158,7 +181,7 @@ def _switch(scope: Scope, selector: Operand, labels: list[Any], where: Tree) -> 
             raise P4Fault(label, f"the table's actions are {', '.join(actions)}")
         if cases.setdefault(number, body) is not body:
             raise P4Fault(label, "this label appears twice")
-    return _branch(value.read, cases, default)
+    return _branch(read, cases, default)
 
 
 def _stop(scope: Scope, node: Any) -> Code:
@@ -185,7 +208,8 @@ def _stop(scope: Scope, node: Any) -> Code:
 def _traced(scope: Scope, code: Code, node: Any) -> Code:
     line = scope.build.source.origin(line_of(node))[1]
     callee = node.children[0].children[0] if node.data == "invoke" else None
-    action = f"{scope.path}.{callee.children[0]}" if callee and callee.data == "name" else None
+    called = scope.find(callee.children[0]) if callee and callee.data == "name" else None
+    action = getattr(getattr(called, "payload", None), "name", None)
 
     def run(phv: Phv) -> None:
         code(phv)
