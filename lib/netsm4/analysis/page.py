@@ -1,6 +1,7 @@
 """index.html: one offline page that opens with the verdicts and links each figure to its rows."""
 
 import base64
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -20,7 +21,11 @@ _HEADLINES = (
 
 
 def page(
-    evidence: Evidence, sections: dict[str, list[Exhibit]], skipped: dict[str, str], claims: Judged
+    evidence: Evidence,
+    sections: dict[str, list[Exhibit]],
+    skipped: dict[str, str],
+    claims: Judged,
+    links: Mapping[str, str],
 ) -> str:
     """The page's text. Its pictures are inside it."""
     environment = Environment(
@@ -42,6 +47,7 @@ def page(
         groups={heading: group for heading, group in groups.items() if group},
         sections=sections,
         skipped=skipped,
+        links=links,
         unjudged=claims.skipped,
         most=tables.MOST_HTML_ROWS,
     )

@@ -1,5 +1,6 @@
 """Everything that the evidence supports, and the folder that it is written to."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,8 +30,11 @@ class Report:
     def exhibits(self) -> list[Exhibit]:
         return [exhibit for section in self.sections.values() for exhibit in section]
 
-    def save(self, out: Path | str) -> None:
-        """Write index.html, claims.csv and each exhibit's files, in place of an earlier report."""
+    def save(self, out: Path | str, links: Mapping[str, str] | None = None) -> None:
+        """Write index.html, claims.csv and each exhibit's files, in place of an earlier report.
+
+        `links` maps the title of each notebook to its address, relative to the page.
+        """
         out = Path(out)
         outdated = self._outdated(out)
         with progress_bar("Drawing", len(self.exhibits)) as advance:
@@ -38,7 +42,7 @@ class Report:
                 if exhibit.draw:
                     _ = exhibit.pictures  # Nothing is written until all is drawn.
                 advance(1)
-        text = page(self.evidence, self.sections, self.skipped, self.claims)
+        text = page(self.evidence, self.sections, self.skipped, self.claims, links or {})
         write_csv(out / "claims.csv", self.claims.rows)
         for exhibit in self.exhibits:
             exhibit.save(out)

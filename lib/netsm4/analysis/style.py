@@ -14,8 +14,8 @@ PALETTE = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#0
 BLUE, VERMILION, GREEN, ORANGE, PINK, SKY, BLACK = PALETTE
 GREY = "#777777"
 
-Dash = tuple[float, tuple[float, ...]]
-_SOLID: Dash = (0, ())
+Dash = str | tuple[float, tuple[float, ...]]
+_SOLID: Dash = "-"
 _DASHED: Dash = (0, (4, 2))
 _DOTTED: Dash = (0, (1, 1.4))
 _MIXED: Dash = (0, (5, 1.4, 1, 1.4))

@@ -30,6 +30,10 @@ def _rate(facts: Facts, program: str, unit: str = "gbps") -> float:
     return facts.rate(program, 16, loop_ports=2, unit=unit)
 
 
+def _passes(facts: Facts, program: str) -> float:
+    return facts.cost(program, 16).passes
+
+
 def _entries(facts: Facts, program: str) -> float:
     """The entries of one key, for a program that ran with them in the software switch."""
     facts.loops(program, 16)
@@ -55,11 +59,10 @@ def _half_of_the_ports(facts: Facts) -> float:
 
 
 def _drops_past_the_peak(facts: Facts) -> bool:
-    rows = facts.rows(facts.evidence.curves, "aes-128", payload_bytes=16, loop_ports=2)
-    sweep = facts.one_setup(rows, "sweep of aes-128").sort_values("offered_mpps")
-    if sweep["offered_mpps"].iloc[-1] < 1.1 * facts.evidence.number("aes.128.mpps"):
+    rows = facts.rows("curves", "aes-128", payload_bytes=16, loop_ports=2)
+    last = max(facts.one_setup(rows, "sweep of aes-128"), key=lambda row: row["offered_mpps"])
+    if last["offered_mpps"] < 1.1 * facts.evidence.number("aes.128.mpps"):
         raise Skipped("no sweep of aes-128 well past the published peak")
-    last = sweep.iloc[-1]
     return not near(last["received_mpps"], last["offered_mpps"], RATE_PERCENT)
 
 
@@ -67,7 +70,7 @@ CLAIMS = (
     *(
         Claim(
             f"aes.{bits}.passes", f"AES-{bits} takes {passes} passes",
-            COUNT, COUNTED, partial(Facts.count, program=f"aes-{bits}", size=16, column="passes"),
+            COUNT, COUNTED, partial(_passes, program=f"aes-{bits}"),
         )
         for bits, passes in zip(_BITS, ("five", "six", "seven"), strict=True)
     ),

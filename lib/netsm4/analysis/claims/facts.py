@@ -1,7 +1,10 @@
 """The evidence as one claim sees it: one source and one setup, so that unlike rows never mix."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
 
 import pandas as pd
 
@@ -10,7 +13,10 @@ from netsm4.analysis.exhibit import Skipped
 from netsm4.model.parameters import FRONT_GBPS
 from netsm4.model.ports import Cost
 
+Row = Mapping[Any, Any]
+
 _TOFINO_1 = re.compile(r"(intel|barefoot)?\W*(tofino|tf)[\W_]*1?|", re.IGNORECASE)
+_TRIED = range(64, 385, 64)  # the payloads of NET-SM4's experiments
 
 
 class SeveralSetups(Exception):
@@ -19,116 +25,125 @@ class SeveralSetups(Exception):
 
 @dataclass(frozen=True)
 class Facts:
-    """A look-up raises `Skipped` if it finds nothing. `notes` gathers what a reader should know."""
+    """A look-up raises `Skipped` if it finds nothing.
+
+    `notes` gathers what a reader should know of the result, and `left_out` the rows not used.
+    """
 
     evidence: Evidence
     source: str
     setup: str | None = None
     notes: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
 
-    def rates(self, program: str, loop_ports: int = 1, unit: str = "gbps") -> pd.Series:
+    def rates(self, program: str, loop_ports: int | None = 1, unit: str = "gbps") -> pd.Series:
         """Peak throughput by payload. A sweep that never saturated decides nothing."""
-        rows = self.rows(self.evidence.rates, program, loop_ports=loop_ports)
-        if not rows["saturated"].all():
-            sizes = _sizes(rows["payload_bytes"][~rows["saturated"].astype(bool)])
-            self.note(f"The sweep of {program} never saturates at {sizes}, and is left out.")
-        rows = rows[rows["saturated"].astype(bool)]
-        ports = f"{loop_ports} loop port{'' if loop_ports == 1 else 's'}"
-        return self.by_size(rows, unit, f"throughput of {program} on {ports}")
+        equal = {} if loop_ports is None else {"loop_ports": loop_ports}
+        rows = self.rows("rates", program, **equal)
+        if bounds := [row["payload_bytes"] for row in rows if not row["saturated"]]:
+            self.left_out.append(f"The sweep of {program} never saturates at {_sizes(bounds)}.")
+        ports = {None: "", 1: " on one loop port"}.get(loop_ports, f" on {loop_ports} loop ports")
+        peaks = [row for row in rows if row["saturated"]]
+        return self.by_size(peaks, unit, f"throughput of {program}{ports}")
 
     def rate(self, program: str, size: int, loop_ports: int = 1, unit: str = "gbps") -> float:
         return self.at(self.rates(program, loop_ports, unit), size)
 
     def latencies(self, program: str) -> pd.Series:
         """Mean latency on one loop port by payload, in microseconds."""
-        rows = self.rows(self.evidence.latencies, program, loop_ports=1)
+        rows = self.rows("latencies", program, loop_ports=1)
         return self.by_size(rows, "latency_us", f"latency of {program} on one loop port")
 
-    def counts(self, program: str, column: str) -> pd.Series:
-        """A column of loops.csv by payload. The model is fed by counts of any source."""
-        loops = self.evidence.loops
-        if self.source == "modelled":
-            loops = loops.assign(source="modelled")
-        return self.by_size(self.rows(loops, program), column, f"counted passes of {program}")
-
-    def count(self, program: str, size: int, column: str) -> float:
-        return self.at(self.counts(program, column), size)
-
-    def loops(self, program: str, size: int) -> float:
-        return self.count(program, size, "passes") - 1
+    def passes(self, program: str) -> pd.Series:
+        """Passes by payload."""
+        return self.by_size(self._counted(program), "passes", f"counted passes of {program}")
 
     def cost(self, program: str, size: int) -> Cost:
-        names = ("passes", "resubmits", "frame_bytes", "loop_frame_bytes", "link_frame_bytes")
-        counts = {name: self.count(program, size, name) for name in names}
-        return Cost.of({"payload_bytes": size, **counts})
+        rows = [row for row in self._counted(program) if row["payload_bytes"] == size]
+        return Cost.of(self.one_setup(rows, f"counted passes of {program} at {size} B")[0])
+
+    def loops(self, program: str, size: int) -> int:
+        return self.cost(program, size).loops
 
     def resource(self, program: str, column: str) -> float:
-        rows = self.rows(self.evidence.resources, program).dropna(subset=column)
-        return float(self.one_setup(rows, f"{column} of {program}")[column].iloc[0])
+        rows = [row for row in self.rows("resources", program) if pd.notna(row[column])]
+        return float(self.one_setup(rows, f"{column} of {program}")[0][column])
 
-    def keys(self, program: str) -> float:
-        row = self.one_setup(self.rows(self.evidence.keys, program), f"keys of {program}").iloc[0]
-        if row["limit"]:
-            self.note(f"What stops {program}: {row['limit'].rstrip('.')}.")
-        return float(row["keys"])
+    def most_keys(self, program: str) -> Row:
+        """The `keys` that a program holds, and the `limit` that stops more."""
+        return self.one_setup(self.rows("keys", program), f"keys of {program}")[0]
 
     def tables(self, program: str, pattern: str) -> float:
         """How many of the tables that the compiler placed have such a name."""
-        names = self.rows(self.evidence.placement, program).drop_duplicates(["gress", "table"])
-        if names.empty:
+        placed = {(row["gress"], row["table"]) for row in self.rows("placement", program)}
+        if not placed:
             raise Skipped(f"no placement of {program}")
-        return float(names["table"].str.contains(pattern).sum())
+        return sum(bool(re.search(pattern, name)) for _, name in placed)
 
     def beside(self, *series: pd.Series) -> list[pd.Series]:
         """The series at the payloads that all of them have, of those that NET-SM4 tried."""
-        sizes = sorted(
-            set.intersection(*(set(one.index) for one in series)) & set(range(64, 385, 64))
-        )
+        sizes = [size for size in _TRIED if all(size in one.index for one in series)]
         if not sizes:
-            raise Skipped(f"no payload in common: {' and '.join(str(one.name) for one in series)}")
-        self.note(f"Judged at {_sizes(pd.Series(sizes))}.")
-        return [one[sizes] for one in series]
+            names = " and ".join(str(one.name) for one in series)
+            raise Skipped(f"no multiple of 64 B with {names}")
+        if len(sizes) < len(_TRIED):
+            self.notes.append(f"Judged only at {_sizes(sizes)}.")
+        return [one.reindex(sizes) for one in series]
 
     def at(self, series: pd.Series, size: int) -> float:
         if size not in series.index:
             raise Skipped(f"no {series.name} at {size} B")
         return float(series[size])
 
-    def note(self, text: str) -> None:
-        if text not in self.notes:
-            self.notes.append(text)
-
-    def rows(self, points: pd.DataFrame, program: str, **equal: int) -> pd.DataFrame:
-        """This source's rows of a program. A paper's switch is a Tofino 1 with 100 Gbps ports."""
-        rows = points[(points["source"] == self.source) & (points["program"] == program)]
-        for column, value in equal.items():
-            rows = rows[rows[column] == value]
-        if "chip" not in rows or program.startswith(("nic-", "host-")):
+    def rows(self, table: str, program: str, **equal: float) -> list[Row]:
+        """This source's rows of a program. The papers' switch is a Tofino 1 at 100 Gbps a port."""
+        rows = [
+            row
+            for row in _by_program(self.evidence, table).get(program, [])
+            if row["source"] == self.source and equal.items() <= row.items()
+        ]
+        if program.startswith(("nic-", "host-")):
             return rows
-        alike = rows["chip"].map(lambda chip: bool(_TOFINO_1.fullmatch(chip))).astype(bool)
-        if "port_gbps" in rows:
-            alike &= rows["port_gbps"] == FRONT_GBPS.value
-        if not alike.all():
-            others = "; ".join(sorted(set(rows["setup"][~alike])))
-            self.note(f"Rows from another switch than the paper's are left out: {others}.")
-        return rows[alike]
+        if others := sorted({row["setup"] for row in rows if not _like_the_papers(row)}):
+            self.left_out.append(f"Another kind of switch decides nothing: {'; '.join(others)}.")
+        return [row for row in rows if _like_the_papers(row)]
 
-    def one_setup(self, rows: pd.DataFrame, what: str) -> pd.DataFrame:
-        setups = sorted(set(rows["setup"]))
+    def one_setup(self, rows: list[Row], what: str) -> list[Row]:
+        setups = sorted({row["setup"] for row in rows})
         if len(setups) > 1 and self.setup is None:
             raise SeveralSetups(*setups)
         if len(setups) > 1:
-            rows = rows[rows["setup"] == self.setup]
-        if rows.empty:
+            rows = [row for row in rows if row["setup"] == self.setup]
+        if not rows:
             raise Skipped(f"no {what}")
-        if self.source == "measured" and (setup := rows["setup"].iloc[0]):
-            self.note(f"Setup: {setup}.")
+        if self.source == "measured" and rows[0]["setup"]:
+            self.notes.append(f"Setup: {rows[0]['setup']}.")
         return rows
 
-    def by_size(self, rows: pd.DataFrame, column: str, what: str) -> pd.Series:
-        rows = self.one_setup(rows, what)
-        return rows.set_index("payload_bytes")[column].sort_index().rename(what)
+    def by_size(self, rows: list[Row], column: str, what: str) -> pd.Series:
+        values = {row["payload_bytes"]: row[column] for row in self.one_setup(rows, what)}
+        return pd.Series(dict(sorted(values.items())), name=what)
+
+    def _counted(self, program: str) -> list[Row]:
+        """The model is fed by counts of any source."""
+        if self.source == "modelled":
+            return _by_program(self.evidence, "loops").get(program, [])
+        return self.rows("loops", program)
 
 
-def _sizes(sizes: pd.Series) -> str:
+@lru_cache(maxsize=16)
+def _by_program(evidence: Evidence, table: str) -> dict[str, list[Row]]:
+    """Plain rows, since hundreds of small look-ups in a frame take seconds."""
+    found: dict[str, list[Row]] = {}
+    for row in getattr(evidence, table).to_dict("records"):
+        found.setdefault(row["program"], []).append(row)
+    return found
+
+
+def _like_the_papers(row: Row) -> bool:
+    speed = row.get("port_gbps", FRONT_GBPS.value)
+    return speed == FRONT_GBPS.value and bool(_TOFINO_1.fullmatch(row.get("chip", "")))
+
+
+def _sizes(sizes: Iterable[float]) -> str:
     return ", ".join(f"{size:g}" for size in sorted(set(sizes))) + " B"

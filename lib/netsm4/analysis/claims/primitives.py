@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from netsm4.analysis.claims.facts import Facts
+from netsm4.analysis.claims.facts import Facts, Row
 from netsm4.analysis.claims.rules import LATENCY, ONLY_MEASURED, RATE, Claim, statement
+from netsm4.analysis.exhibit import Skipped
 from netsm4.analysis.figures.relatives import PRIMITIVES, latency_cuts
 from netsm4.analysis.style import look
 
@@ -12,13 +13,14 @@ _NO_NIC = "It needs a SmartNIC. Our port runs on a switch, whose rate says nothi
 
 
 def _rate(facts: Facts, program: str, size: int) -> float:
-    rows = facts.rows(facts.evidence.rates, program)
-    return facts.at(facts.by_size(rows[rows["saturated"]], "mpps", f"rate of {program}"), size)
+    return facts.at(facts.rates(program, loop_ports=None, unit="mpps"), size)
 
 
 def _cut(facts: Facts, size: int, which: str) -> float:
+    if not facts.rows("latencies", "host-enc"):
+        raise Skipped("no latency of host-enc")
     cuts = latency_cuts(facts.evidence.latencies)
-    rows = cuts[cuts["source"] == facts.source].drop_duplicates(["payload_bytes", "setup"])
+    rows: list[Row] = list(cuts[cuts["source"] == facts.source].to_dict("records"))
     return facts.at(facts.by_size(rows, which, "latency of the primitives and the host"), size)
 
 

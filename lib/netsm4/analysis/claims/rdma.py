@@ -1,8 +1,6 @@
 """NET-SM4's claims on RDMA across two switches."""
 
-import pandas as pd
-
-from netsm4.analysis.claims.facts import Facts
+from netsm4.analysis.claims.facts import Facts, Row
 from netsm4.analysis.claims.rules import (
     BELOW,
     LATENCY,
@@ -14,23 +12,29 @@ from netsm4.analysis.claims.rules import (
 from netsm4.analysis.exhibit import Skipped
 
 
-def _pairs(facts: Facts, points: pd.DataFrame, value: str) -> pd.DataFrame:
-    """Encrypted results beside those in clear on the same link and message size.
+def _pairs(facts: Facts, table: str, value: str) -> list[Row]:
+    """Encrypted results, each with the one in `clear` on the same link and message size.
 
     The paper's program is judged if it ran; else the rows that name none, else our other two.
     """
-    clear = facts.rows(points, "clear")
+    clear = facts.rows(table, "clear")
     for program in ("sm4-4x2", "encrypted", "sm4-ctr", "sm4-fast"):
-        encrypted = facts.rows(points, program)
-        if encrypted.empty:
+        if not (rows := facts.rows(table, program)):
             continue
-        encrypted = facts.one_setup(encrypted, value)
-        same = clear["setup"] == encrypted["setup"].iloc[0]
-        baseline = clear[same] if same.any() else facts.one_setup(clear, f"{value} in clear")
-        pairs = encrypted.merge(baseline, on=["link_gbps", "bytes"], suffixes=("", "_clear"))
-        if not pairs.empty:
+        rows = facts.one_setup(rows, value)
+        alike = [row for row in clear if row["setup"] == rows[0]["setup"]]
+        baseline = {
+            (row["link_gbps"], row["bytes"]): row[value]
+            for row in alike or facts.one_setup(clear, f"{value} in clear")
+        }
+        pairs: list[Row] = [
+            {**row, "clear": baseline[place]}
+            for row in rows
+            if (place := (row["link_gbps"], row["bytes"])) in baseline
+        ]
+        if pairs:
             if program not in ("sm4-4x2", "encrypted"):
-                facts.note(f"The rows are those of {program}.")
+                facts.notes.append(f"The rows are those of {program}.")
             return pairs
     raise Skipped(f"no RDMA {value} both in clear and encrypted, on one link and message size")
 
@@ -39,20 +43,26 @@ def _overhead(facts: Facts) -> float:
     """The paper names no message size, so the smallest stands for it."""
     if facts.source == "published":
         return facts.evidence.number("sm4.rtt_overhead")
-    pairs = _pairs(facts, facts.evidence.round_trips, "rtt_us")
-    first = pairs.sort_values(["bytes", "link_gbps"], ascending=[True, False]).iloc[0]
-    facts.note(f"Judged for the smallest message, {first['bytes']:g} B.")
-    return first["rtt_us"] - first["rtt_us_clear"]
+    pairs = _pairs(facts, "round_trips", "rtt_us")
+    first = min(pairs, key=lambda row: (row["bytes"], -row["link_gbps"]))
+    facts.notes.append(f"Judged for the smallest message, {first['bytes']:g} B.")
+    return first["rtt_us"] - first["clear"]
 
 
 def _fills_the_link(facts: Facts) -> bool:
-    """Every link, with the largest message and the most loop ports that were tried on it."""
-    pairs = _pairs(facts, facts.evidence.rdma_rates, "gbps")
-    best = pairs.sort_values(["bytes", "loop_ports"]).drop_duplicates("link_gbps", keep="last")
-    shares = 100 * best["gbps"] / best["gbps_clear"]
-    link = best["link_gbps"][shares.fillna(0).idxmin()]
-    facts.note(f"At worst it has {shares.min():.0f}% of the rate in clear, on {link:g} Gbps.")
-    return bool((shares >= 100 - RATE_PERCENT).all())
+    """On every link, the best that any message size and number of loop ports gave."""
+    best: dict[float, float] = {}
+    for row in _pairs(facts, "rdma_rates", "gbps"):
+        best[row["link_gbps"]] = max(best.get(row["link_gbps"], 0), row["gbps"])
+    shares = {}
+    for link, gbps in best.items():
+        clear = facts.rows("rdma_rates", "clear", link_gbps=link)
+        shares[link] = 100 * gbps / max(row["gbps"] for row in clear)
+    link = min(shares, key=shares.__getitem__)
+    facts.notes.append(
+        f"At worst it has {shares[link]:.0f}% of the rate in clear, on {link:g} Gbps."
+    )
+    return shares[link] >= 100 - RATE_PERCENT
 
 
 CLAIMS = (

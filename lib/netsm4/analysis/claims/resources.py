@@ -57,10 +57,10 @@ def table_row(
 
 def table_share(facts: Facts, program: str) -> float:
     """The share of a pipe's logical tables that a program takes."""
-    stages = facts.rows(facts.evidence.stages, program)
-    if stages.empty:
+    stages = facts.rows("stages", program)
+    if not stages:
         raise Skipped(f"no use of each stage by {program}")
-    return 100 * stages["tables"].sum() / TABLES
+    return 100 * sum(stage["tables"] for stage in stages) / TABLES
 
 
 def _uses_most(facts: Facts) -> bool:
@@ -70,19 +70,31 @@ def _uses_most(facts: Facts) -> bool:
 
 def _least_phv(facts: Facts) -> bool:
     ours, chacha, aes = (facts.resource(name, "phv") for name in ("sm4-4x2", "chacha20", "aes-256"))
-    facts.note(f"Ours take {ours:.1f}%, {chacha:.1f}% and {aes:.1f}%.")
+    facts.notes.append(f"Ours take {ours:.1f}%, {chacha:.1f}% and {aes:.1f}%.")
     return ours < min(chacha, aes)
 
 
+def _keys(facts: Facts, program: str) -> float:
+    most = facts.most_keys(program)
+    if most["limit"]:
+        facts.notes.append(f"What stops more: {most['limit'].rstrip('.')}.")
+    return most["keys"]
+
+
+def _keys_of(facts: Facts, programs: tuple[str, ...]) -> list[float]:
+    counts = [facts.most_keys(program)["keys"] for program in programs]
+    each = (f"{name} {keys:,}" for name, keys in zip(programs, counts, strict=True))
+    facts.notes.append(f"Keys: {', '.join(each)}.")
+    return counts
+
+
 def _keys_ranked(facts: Facts) -> bool:
-    first, *middle, last = map(facts.keys, PAPER)
-    facts.notes[:] = [f"Ours hold {first:g}, {middle[0]:g}, {middle[1]:g} and {last:g}."]
+    first, *middle, last = _keys_of(facts, PAPER)
     return all(first >= keys >= last for keys in middle)
 
 
 def _most_keys(facts: Facts) -> bool:
-    ours, *others = map(facts.keys, ("sm4-4x2", "chacha20", "aes-256"))
-    facts.notes.clear()
+    ours, *others = _keys_of(facts, ("sm4-4x2", "chacha20", "aes-256"))
     return ours > max(others)
 
 
@@ -102,11 +114,11 @@ CLAIMS = (
     ),
     Claim(
         "sm4.4x2.keys", "NET-SM4(4,2) holds 3,838 keys",
-        AT_LEAST, BUILT, lambda f: f.keys("sm4-4x2"),
+        AT_LEAST, BUILT, lambda f: _keys(f, "sm4-4x2"),
     ),
     Claim(
         "sm4.4x1.keys", "NET-SM4(4,1) holds 1,918 keys",
-        AT_LEAST, BUILT, lambda f: f.keys("sm4-4x1"),
+        AT_LEAST, BUILT, lambda f: _keys(f, "sm4-4x1"),
     ),
     statement(
         "sm4.keys_ranked", "IV-B", "Of the four, (4,2) holds the most keys and (4,1) the fewest",
@@ -114,12 +126,12 @@ CLAIMS = (
     ),
     Claim(
         "chacha.keys", "P4-ChaCha holds only one key",
-        AT_MOST, BUILT, lambda f: f.keys("chacha20"),
+        AT_MOST, BUILT, lambda f: _keys(f, "chacha20"),
         "P4-ChaCha compiles its key in; our ChaCha20 reads it from a table.",
     ),
     Claim(
         "aes.keys", "P4-AES holds at most 6 keys",
-        AT_MOST, BUILT, lambda f: f.keys("aes-256"),
+        AT_MOST, BUILT, lambda f: _keys(f, "aes-256"),
         "The paper counts 32 new tables for each key; in ours, keys share the tables.",
     ),
     statement(

@@ -46,7 +46,7 @@ def _round_key_bytes(_: Facts) -> float:
 
 def _restoring_loops(facts: Facts) -> float:
     """Passes beyond those that the rounds need, for the largest payload."""
-    passes, number = facts.counts("sm4-4x2", "passes"), facts.evidence.number
+    passes, number = facts.passes("sm4-4x2"), facts.evidence.number
     groups = passes.index[-1] / number("sm4.group_bytes")
     return passes.iloc[-1] - groups * number("sm4.rounds") / number("sm4.pass_rounds")
 
@@ -54,14 +54,16 @@ def _restoring_loops(facts: Facts) -> float:
 def _ctr_rate(facts: Facts) -> float:
     """CTR's looping frame, in as many passes as the paper's design takes."""
     ctr, ecb = facts.cost("sm4-ctr", 64), facts.cost("sm4-4x2", 64)
-    facts.note(f"That frame is {ctr.loop_frame_bytes} B, against {ecb.loop_frame_bytes} B for ECB.")
+    facts.notes.append(
+        f"That frame is {ctr.loop_frame_bytes} B, against {ecb.loop_frame_bytes} B for ECB."
+    )
     return throughput(replace(ctr, passes=ecb.passes)).gbps
 
 
 def _equal_ports(facts: Facts) -> bool:
     ours = facts.evidence.number("sm4.thirty_ports.gbps") / SM4_SPLIT.front
     theirs = facts.evidence.number("chacha.twenty_nine_ports.gbps") / CHACHA_SPLIT.front
-    facts.note(f"For each port the gain is {100 * (ours / theirs - 1):.0f}%.")
+    facts.notes.append(f"For each port the gain is {100 * (ours / theirs - 1):.0f}%.")
     return facts.evidence.number("sm4.loop_ports") == facts.evidence.number("sm4.chacha_loop_ports")
 
 
@@ -70,7 +72,7 @@ def _one_build(facts: Facts) -> bool:
     number = facts.evidence.number
     left = round(number("sm4.table2.4x2.sram") / 100 * _SRAMS - number("sm4.tables"))
     needed = number("sm4.4x2.keys") * 2 * sm4.ROUNDS * 32 / _SRAM_BITS
-    facts.note(
+    facts.notes.append(
         f"The table leaves {left} SRAMs for keys, and the round keys alone need {needed:.0f}."
     )
     return needed <= left

@@ -32,7 +32,7 @@ SM4 = "sm4-4x2"
 def _largest_gain(facts: Facts, other: str) -> float:
     ours, theirs = facts.beside(facts.rates(SM4), facts.rates(other))
     gains = 100 * (ours / theirs - 1)
-    facts.note(f"The gain is largest at {gains.fillna(0).idxmax()} B.")
+    facts.notes.append(f"The gain is largest at {gains.fillna(0).idxmax()} B.")
     return gains.max(skipna=False)
 
 
@@ -48,7 +48,7 @@ def _peak(facts: Facts) -> float:
             f"{name} {payload_gbps(caps[name], 64):.0f}"
             for name in sorted(caps, key=caps.__getitem__)
         )
-        facts.note(f"The model's caps in Gbps: {', '.join(each)}.")
+        facts.notes.append(f"The model's caps in Gbps: {', '.join(each)}.")
     return gbps
 
 
@@ -57,7 +57,7 @@ def _peak_gain(facts: Facts) -> float:
     if facts.source == "modelled" and {SM4, "chacha20"} <= set(facts.evidence.loops["program"]):
         a = throughput(facts.cost(SM4, 64), replace(SM4_SPLIT, pipes=None)).gbps
         b = throughput(facts.cost("chacha20", 64), replace(CHACHA_SPLIT, pipes=None)).gbps
-        facts.note(f"Without the pipes' cap the model gives {100 * (a / b - 1):.0f}%.")
+        facts.notes.append(f"Without the pipes' cap the model gives {100 * (a / b - 1):.0f}%.")
     return 100 * (ours / theirs - 1)
 
 
@@ -93,10 +93,8 @@ def _latency_range(facts: Facts) -> pd.Series:
 
 
 def _state_bytes(facts: Facts) -> bool:
-    extra = facts.count("chacha20", 64, "loop_frame_bytes") - facts.count(
-        SM4, 64, "loop_frame_bytes"
-    )
-    facts.note(f"Its looping frame is {extra:g} B longer than NET-SM4's.")
+    extra = facts.cost("chacha20", 64).loop_frame_bytes - facts.cost(SM4, 64).loop_frame_bytes
+    facts.notes.append(f"Its looping frame is {extra} B longer than NET-SM4's.")
     return extra >= facts.evidence.number("sm4.chacha_state_bytes")
 
 
@@ -113,7 +111,7 @@ CLAIMS = (
     ),
     Claim(
         "sm4.largest_payload", "Payloads go up to 384 B",
-        AT_LEAST, COUNTED, lambda f: f.counts(SM4, "passes").index.max(),
+        AT_LEAST, COUNTED, lambda f: f.passes(SM4).index.max(),
     ),
     Claim(
         "sm4.chacha_loops", "P4-ChaCha loops 10 times for 64 B",
@@ -121,7 +119,7 @@ CLAIMS = (
     ),
     Claim(
         "sm4.chacha_resubmits", "P4-ChaCha also needs a resubmit",
-        COUNT, COUNTED, lambda f: f.count("chacha20", 64, "resubmits"),
+        COUNT, COUNTED, lambda f: f.cost("chacha20", 64).resubmits,
         "Our ChaCha20 draws its nonce without one.",
     ),
     statement(
@@ -135,7 +133,7 @@ CLAIMS = (
     statement(
         "sm4.equal_loops", "IV-B", "NET-SM4(2,2) and (4,1) loop equally often",
         COUNTED,
-        lambda f: _alike(f, f.counts("sm4-2x2", "passes"), f.counts("sm4-4x1", "passes"), 0),
+        lambda f: _alike(f, f.passes("sm4-2x2"), f.passes("sm4-4x1"), 0),
     ),
     Claim(
         "sm4.one_port.gbps", "NET-SM4(4,2) reaches 7.365 Gbps at 64 B on one loop port",

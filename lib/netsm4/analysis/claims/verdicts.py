@@ -1,7 +1,7 @@
 """From a claim and the evidence to a verdict."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -23,44 +23,40 @@ MOST_SETUPS = 40
 
 @dataclass(frozen=True)
 class _Found:
-    value: float
+    value: float | None
     source: str
-    notes: list[str]
+    notes: list[str] = field(default_factory=list)
 
 
 def verdict(claim: Claim, paper: str, evidence: Evidence) -> dict[str, Any]:
     """The claim's row of claims.csv. Raises `Skipped` if it lacks data that needs no switch."""
-    row: dict[str, Any] = {"id": claim.id, "paper": paper, "claim": claim.text}
     if claim.rule is YES:
-        published, row["section"], row["unit"] = 1.0, claim.section, ""
+        stated: dict[str, Any] = {"value": 1.0, "section": claim.section, "unit": ""}
     else:
-        number = evidence.numbers.loc[[claim.number or claim.id]].iloc[0]
-        published, row["section"], row["unit"] = number["value"], number["section"], number["unit"]
-    row |= {"published": _shown(claim, published), "tolerance": claim.rule.tolerance}
-    remarks: list[str] = []
+        name = claim.number or claim.id
+        stated = {key: evidence.numbers.at[name, key] for key in ("value", "section", "unit")}
+    left_out: list[str] = []
     try:
-        found = _strongest(claim, evidence, published, remarks)
+        found = _strongest(claim, evidence, stated["value"], left_out)
+        decided, why = _decide(claim, found, stated["value"])
     except Skipped as missing:
         if claim.sources not in (TIMED, ONLY_MEASURED):
             raise
-        reason = claim.reason if claim.sources == ONLY_MEASURED else ""
-        why = [reason or f"There is {missing}.", *remarks]
-        return row | {
-            "ours": None,
-            "source": "published",
-            "verdict": NEEDS_HARDWARE,
-            "why": " ".join(why),
-        }
-    decided, why_so = _decide(claim, found, published)
-    why = [why_so, *dict.fromkeys(remarks + found.notes)]
-    if found.source.endswith(STALE):
-        why.append("The P4 has changed since this record was made.")
-    ours = _shown(claim, found.value)
-    return row | {
-        "ours": ours,
+        found, decided = _Found(None, "published"), NEEDS_HARDWARE
+        why = claim.reason if claim.sources == ONLY_MEASURED else f"There is {missing}."
+    stale = ["The P4 has changed since this record."] if found.source.endswith(STALE) else []
+    return {
+        "id": claim.id,
+        "paper": paper,
+        "section": stated["section"],
+        "claim": claim.text,
+        "published": _shown(claim, stated["value"]),
+        "ours": _shown(claim, found.value),
+        "unit": stated["unit"],
         "source": found.source,
+        "tolerance": claim.rule.tolerance,
         "verdict": decided,
-        "why": " ".join(filter(None, why)),
+        "why": " ".join(dict.fromkeys([why, *found.notes, *left_out, *stale])).strip(),
     }
 
 
@@ -69,41 +65,38 @@ def _decide(claim: Claim, found: _Found, published: float) -> tuple[str, str]:
     solved = [p.name for p in PARAMETERS if (claim.number or claim.id) in p.solved_from]
     if found.source == "modelled" and solved:
         return NEEDS_HARDWARE, f"The model's {solved[0]} was solved from this very result."
-    if not claim.rule.holds(found.value, published):
+    if not _holds(claim, found, published):
         reason = "" if found.source == "measured" else claim.reason
-        return DIFFERS, f"{_gap(claim, found, published)} {reason}".strip() or _NOT_SO
+        why = f"{_gap(claim, found, published)} {reason}".strip()
+        return DIFFERS, why or ("" if found.notes else "The rows do not bear this out.")
     if found.source == "published":
         return NEEDS_HARDWARE, "Only published numbers bear on this."
     return (CONSISTENT if found.source == "modelled" else CONFIRMED), ""
 
 
-_NOT_SO = "The rows do not bear this out."
+def _holds(claim: Claim, found: _Found, published: float) -> bool:
+    return found.value is not None and bool(claim.rule.holds(found.value, published))
 
 
-def _strongest(claim: Claim, evidence: Evidence, published: float, remarks: list[str]) -> _Found:
+def _strongest(claim: Claim, evidence: Evidence, published: float, left_out: list[str]) -> _Found:
     """The result from the first source that has one. Of several setups, one that fails counts."""
     reasons = []
     for source in claim.sources:
         results, setups = [], list[str | None]([None])
         while setups:
-            facts = Facts(evidence, source, setups.pop(0))
+            facts = Facts(evidence, source, setups.pop(0), left_out=left_out)
             try:
                 results.append(_Found(_value(claim, facts), source, facts.notes))
             except SeveralSetups as several:
-                if len(several.args) > MOST_SETUPS:
-                    remarks.append(f"Rows of more than {MOST_SETUPS} setups are left out.")
-                    reasons.append(Skipped("no one setup to judge"))
-                    break
-                setups = list(several.args)
+                setups = list(several.args) if len(several.args) <= MOST_SETUPS else []
+                reasons.append(Skipped(f"no judging {len(several.args)} setups at once"))
             except Skipped as missing:
                 reasons.append(missing)
-                remarks += [
-                    note for note in facts.notes if "left out" in note and note not in remarks
-                ]
         if results:
+            worst = min(results, key=lambda found: _holds(claim, found, published))
             if len(results) > 1:
-                remarks.append(f"It must hold in each of {len(results)} setups.")
-            return min(results, key=lambda found: bool(claim.rule.holds(found.value, published)))
+                worst.notes.append(f"It must hold in each of {len(results)} setups.")
+            return worst
     raise reasons[0]
 
 
@@ -120,17 +113,15 @@ def _value(claim: Claim, facts: Facts) -> float:
 
 def _gap(claim: Claim, found: _Found, published: float) -> str:
     """How far off a rate or a time is. Other gaps are plain from the two values."""
-    if not claim.rule.tolerance.endswith("%") or not published:
-        return (
-            ""
-            if claim.rule is YES or claim.reason and found.source != "measured"
-            else "Outside the tolerance."
-        )
+    if found.value is None or not published or not claim.rule.tolerance.endswith("%"):
+        return ""
     gap = 100 * (found.value / published - 1)
     return f"{abs(gap):.1f}% {'above' if gap > 0 else 'below'} the published value."
 
 
-def _shown(claim: Claim, value: float) -> float | str:
+def _shown(claim: Claim, value: float | None) -> float | str | None:
+    if value is None:
+        return None
     if claim.rule is YES:
         return "yes" if value else "no"
     return value if value == round(value) else float(f"{value:.5g}")
