@@ -96,7 +96,8 @@ def _unannotated(text: str) -> tuple[list[tuple[str, int]], dict[int, dict[str, 
             continue
         name, start = next(stream, end)[0], line
         word, line = next(stream, end)
-        inside, depth = [], 0
+        inside: list[str] = []
+        depth = 0
         while name == "pragma" and line == start:
             word, line = next(stream, end)
         while depth or (word in ("(", "[") and not inside):

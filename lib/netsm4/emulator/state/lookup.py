@@ -10,7 +10,7 @@ from netsm4.bfrt.entries import Lpm, Match, Range, Ternary
 from netsm4.emulator.columns import WORD, Column, concatenate, ones, settle, to_ints
 
 _DIRECT_BITS = 16  # keys that differ only within so many adjacent bits index an array
-_SEARCHED_MASKS = 8  # with more masks than this, looking up each distinct key is quicker
+_SEARCHED_MASKS = 16  # with more masks than this, looking up each distinct key is quicker
 
 
 class Lookup:
@@ -38,18 +38,18 @@ class Lookup:
         cared = reduce(or_, self._by_mask, 0)
         self._low = max((cared & -cared).bit_length() - 1, 0)
         self._span = cared.bit_length() - self._low
+        self._searchable = (
+            sum(widths) <= WORD and not self._ranges and len(self._by_mask) <= _SEARCHED_MASKS
+        )
 
     def rows(self, key: Sequence[Column]) -> Column:
         if all(isinstance(column, int) for column in key) or not self._miss:
             return self._row(key) if self._miss else 0
-        if sum(self._widths) <= WORD and not self._ranges:
+        if self._searchable:
             packed = concatenate(list(zip(key, self._widths, strict=True)))
             if self._span <= _DIRECT_BITS:
                 return self._direct.take((packed >> self._low & ones(self._span)).view(np.int64))
-            if len(self._by_mask) <= _SEARCHED_MASKS:
-                packed = settle(packed)
-                if not isinstance(packed, int):
-                    return self._search(packed)
+            return self._search(packed)
         key = [settle(column) for column in key]
         if all(isinstance(column, int) for column in key):
             return self._row(key)

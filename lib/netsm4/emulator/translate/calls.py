@@ -131,6 +131,7 @@ class Routine:
         result = allocate(self.result) if self.result and self.result is not VOID else None
         if isinstance(result, Record):
             raise unsupported(where, "functions that return a struct or a header")
+        caller.build.expanded.add(id(self.body))
         block = caller.block if self.result is None else "function"
         scope = self.scope.child(block=block, traced=False, returned=Slot(1), result=result)
         copy_in, copy_out = bind(scope, self.parameters, given, where, share)

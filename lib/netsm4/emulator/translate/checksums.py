@@ -69,7 +69,10 @@ def checksum(call: Call) -> Thing:
         write = writer(coerce(call.arguments("residual")[0], _SUM, call.node), call.node)
         start_slot = Slot(32)
 
-        def finish(start: int, stop: int, phv: Phv) -> None:
+        def finish(span: int, phv: Phv) -> None:
+            start, stop = span >> 32, span & ones(32)
+            if not start:
+                return
             parsed, rest = phv.window(start, stop), 0
             if stop > start:
                 high, low = (parsed[:, at::2].sum(1, np.uint64) for at in (start % 2, ~start % 2))
@@ -77,8 +80,7 @@ def checksum(call: Call) -> Thing:
             write(phv, _folded(phv[total] + rest) ^ 0xFFFF)
 
         def after_parser(phv: Phv) -> None:
-            spans = phv[start_slot] << 32 | phv[CURSOR]
-            phv.split(spans, lambda s, part: s >> 32 and finish(s >> 32, s & ones(32), part))
+            phv.split(phv[start_slot] << 32 | phv[CURSOR], finish)
 
         def mark(phv: Phv) -> None:
             phv[start_slot] = phv[CURSOR]

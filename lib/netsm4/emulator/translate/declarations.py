@@ -6,13 +6,21 @@ from typing import Any
 from netsm4.emulator.language.tokens import Node, P4Fault, annotations_of, unsupported
 from netsm4.emulator.language.types import Bits, Enum, Stack, Struct
 from netsm4.emulator.phv import Code, Slot
-from netsm4.emulator.translate.calls import Parameter, bind, parameters_of, returning, routine
+from netsm4.emulator.translate.calls import (
+    Parameter,
+    Routine,
+    bind,
+    parameters_of,
+    returning,
+    routine,
+)
 from netsm4.emulator.translate.expressions import call, translate, type_of
 from netsm4.emulator.translate.operands import (
     Method,
     Operand,
     Thing,
     Value,
+    allocate,
     coerce,
     constant,
     effect,
@@ -50,12 +58,24 @@ class Block:
             code = state_machine(scope, body.children)
         else:
             code = returning(scope, lambda: statement(scope, body))
+            _check_idle_actions(scope)
         return sequence([copy_in, *setup, code, copy_out])
 
     def apply(self, call: Call) -> Value:
         call.only_in(*(["parser"] if self.kind == "parser" else ["control", "deparser"]))
         given = call.arguments(*(each.name for each in self.parameters))
         return effect(self.expand(given, call.node, call.scope.block))
+
+
+def _check_idle_actions(scope: Scope) -> None:
+    """Translate the actions that nothing runs, only to find the faults that the compiler would."""
+    build = scope.build
+    stops, reads_parser_error = list(build.stops), build.reads_parser_error
+    for _, operand in scope.names.values():
+        action = getattr(operand, "payload", None)
+        if isinstance(action, Routine) and id(action.body) not in build.expanded:
+            action.expand(scope, [allocate(each.type) for each in action.parameters], action.body)
+    build.stops[:], build.reads_parser_error = stops, reads_parser_error
 
 
 def declare(scope: Scope, node: Any) -> Code:
@@ -113,7 +133,7 @@ def _struct(scope: Scope, node: Any) -> Struct:
 
 def _enum(scope: Scope, node: Any) -> Enum:
     written, name, *choices = node.children
-    underlying = written and type_of(scope, written)
+    underlying: Any = written and type_of(scope, written)
     if underlying and not isinstance(underlying, Bits):
         raise P4Fault(node, f"an enum's type must be bits, not {underlying}")
     members = {}

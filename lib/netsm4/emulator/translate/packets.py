@@ -74,7 +74,8 @@ def _extraction(call: Call, header: Any) -> Code:
     if not is_header(header):
         raise P4Fault(call.node, f"only a header can be extracted, not {describe(header)}")
     size, mark = _whole_bytes(call, header.type), writer(header.state, call.node)
-    plan, offset = [], 0
+    plan: list[tuple[Any, int, int, int, int]] = []
+    offset = 0
     for each in leaves(header):
         plan.append(
             (each.slot, offset, each.width, 8 * size - offset - each.width, ones(each.width))

@@ -1,5 +1,6 @@
 """Translate a parser's states. Packets that take the same path walk it together."""
 
+from functools import partial
 from typing import Any
 
 from netsm4.emulator.columns import from_ints, settle
@@ -20,7 +21,7 @@ _NEXT = Slot(32)
 
 
 def state_machine(scope: Scope, nodes: list[Any]) -> Code:
-    names = ["accept", "reject", "", *(node.children[0] for node in nodes)]
+    names: list[Any] = ["accept", "reject", "", *(node.children[0] for node in nodes)]
     numbers = {name: number for number, name in enumerate(names)}
     for number, name in enumerate(names):
         if numbers[name] != number:
@@ -41,7 +42,7 @@ def state_machine(scope: Scope, nodes: list[Any]) -> Code:
             states[number - _FIRST](phv)
             following = settle(phv[_NEXT])
             if not isinstance(following, int):
-                phv.split(following, lambda each, part: walk(each, part, visited))  # noqa: B023
+                phv.split(following, partial(walk, visited=visited))
                 return
             number = following
         phv[_NEXT] = _ACCEPT  # for a parser that has applied this one

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
+from typing import Any
 
 from netsm4.emulator.columns import from_ints, to_ints
 from netsm4.emulator.language.tokens import P4Fault, unsupported
@@ -142,7 +143,7 @@ def register_action(call: Call) -> Thing:
             raise P4Fault(call.node, "the RegisterAction needs `void apply(inout T, out U)`")
         cell, body = allocate(kind), bodies[0]
         result = allocate(result_type) if result_type.width else None
-        given = [cell, result][: len(body.parameters)]
+        given: list[Any] = [cell, result][: len(body.parameters)]
         if not all(given):
             raise P4Fault(call.node, "the RegisterAction's third type must be its result's")
         code = body.expand(call.scope, given, call.node, share=True).read

@@ -16,7 +16,7 @@ from netsm4.emulator.state.arrays import Array
 from netsm4.emulator.state.tables import Table
 from netsm4.emulator.translate.operands import Operand, Record, Value
 
-MAX_STATEMENTS = 200_000  # once every call is expanded
+MAX_STATEMENTS = 100_000  # once every call is expanded
 
 
 @dataclass
@@ -27,6 +27,7 @@ class Build:
     tables: dict[str, Table | Array] = field(default_factory=dict)
     port_metadata: Type | None = None
     statements: int = 0
+    expanded: set[int] = field(default_factory=set)  # the ids of the bodies translated so far
     stops: list[Slot] = field(default_factory=list)  # flags that the code so far may have raised
     headers: list[tuple[Slot, Record]] = field(default_factory=list)  # emitted, each if its flag
     after_parser: list[Code] = field(default_factory=list)

@@ -1,6 +1,7 @@
 """Translate statements."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from lark import Tree
@@ -51,6 +52,10 @@ def in_order(parts: Sequence[Stoppable]) -> Code:
     if not any(raised for _, raised in parts[:-1]):
         return sequence([code for code, _ in parts])
 
+    def resume(start: int, stopped: int, phv: Phv) -> None:
+        if not stopped:
+            run(phv, start)
+
     def run(phv: Phv, start: int = 0) -> None:
         for at in range(start, len(parts)):
             code, raised = parts[at]
@@ -59,7 +64,7 @@ def in_order(parts: Sequence[Stoppable]) -> Code:
             for flag in raised:
                 stopped = stopped | phv[flag]
             if not isinstance(stopped, int):
-                phv.split(stopped, lambda stop, part: stop or run(part, at + 1))  # noqa: B023
+                phv.split(stopped, partial(resume, at + 1))
                 return
             if stopped:
                 return
