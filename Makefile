@@ -34,6 +34,7 @@ lock: .venv/ready
 	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or later is needed: make PYTHON=...' or 0)"
 	$(PYTHON) -m venv .venv
 	$(PIP) --constraint requirements.lock --editable .
+	@$(BIN)/python -m compileall -qq -j 0 .venv/lib lib || true  # what pip does, but on every core
 	@touch $@
 
 .venv/ready-to-test: .venv/ready

@@ -4,6 +4,7 @@ from netsm4.programs.common.program import Program
 from netsm4.programs.sm4.ctr import CtrSm4
 from netsm4.programs.sm4.fast import FastSm4
 from netsm4.programs.sm4.paper import configuration
+from netsm4.programs.sm4.wide import WideSm4
 
 PROGRAMS: tuple[Program, ...] = (
     configuration(4, 2),
@@ -12,4 +13,13 @@ PROGRAMS: tuple[Program, ...] = (
     configuration(4, 1),
     FastSm4(),
     CtrSm4(),
+)
+
+# Known by name, but left out of whatever runs every program: the first takes minutes to load, and
+# the others show where the paper's design meets the chip's limits.
+EXPERIMENTS: tuple[Program, ...] = (
+    WideSm4(),
+    configuration(2, 1),
+    configuration(4, 3),
+    configuration(8, 2),
 )

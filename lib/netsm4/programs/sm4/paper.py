@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from netsm4.bfrt.entries import Entry
 from netsm4.ciphers import sm4
+from netsm4.errors import Netsm4Error
 from netsm4.programs.common.in_place import InPlaceProgram
 from netsm4.programs.common.site import Key
 from netsm4.programs.common.wire import Mode, Suite
@@ -15,7 +16,6 @@ _LOOKUP_ACTIONS = ("into_x0", "set_b", "into_x0", "into_b")
 @dataclass(frozen=True, kw_only=True)
 class PaperSm4(InPlaceProgram):
     key_bytes: int = 16
-    payload_sizes: range = range(64, 385, 64)
     keys: int = 1024
     rounds: int = sm4.ROUNDS
 
@@ -40,6 +40,11 @@ class PaperSm4(InPlaceProgram):
         ]
 
     def key_entries(self, key: Key) -> list[Entry]:
+        if self.rounds % self.rounds_per_pass:
+            raise Netsm4Error(
+                f"{self.name} cannot encrypt: SM4's {self.rounds} rounds are no multiple of its "
+                f"{self.rounds_per_pass} a pass; it can only be compiled"
+            )
         controls = self.round_controls
         entries = []
         for mode in key.modes:
@@ -56,4 +61,10 @@ class PaperSm4(InPlaceProgram):
 def configuration(blocks: int, rounds_per_gress: int) -> PaperSm4:
     """The paper's NET-SM4(blocks, rounds_per_gress)."""
     name = f"sm4-{blocks}x{rounds_per_gress}"
-    return PaperSm4(name=name, blocks=blocks, rounds_per_pass=2 * rounds_per_gress)
+    step = max(64, 16 * blocks)
+    return PaperSm4(
+        name=name,
+        blocks=blocks,
+        rounds_per_pass=2 * rounds_per_gress,
+        payload_sizes=range(step, 385, step),
+    )
