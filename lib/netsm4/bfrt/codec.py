@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from netsm4.bfrt.entries import Entry, Fresh, Lpm, Match, Range, Ternary
@@ -9,6 +10,14 @@ from netsm4.bfrt.messages import Message
 from netsm4.bfrt.refusals import NotSupported
 from netsm4.bfrt.schema import Field, Table
 from netsm4.errors import Netsm4Error
+
+
+def drawn(entry: Entry) -> Entry:
+    """The entry with a new random number for each Fresh value."""
+    if Fresh not in map(type, entry.data.values()):
+        return entry
+    fresh = {n: secrets.randbits(v.bits) for n, v in entry.data.items() if isinstance(v, Fresh)}
+    return replace(entry, data={**entry.data, **fresh})
 
 
 def encode_key(
@@ -43,11 +52,9 @@ def encode_data(message: Message, table: Table, entry: Entry) -> None:
     data = message.data
     data.action_id = 0 if entry.action is None else table.actions[entry.action].id
     fields, add = table.fields(entry.action), data.fields.add
-    for name, value in entry.data.items():
+    for name, value in drawn(entry).data.items():
         field = fields[name]
         if field.type == "number":
-            if isinstance(value, Fresh):
-                value = secrets.randbits(value.bits)
             # A register that is read from every pipe repeats its field, once for each.
             for number in value if isinstance(value, list) else (value,):
                 add(field_id=field.id, stream=number.to_bytes(field.size))

@@ -69,7 +69,13 @@ class Table:
         if not given.keys() <= self.key.keys():
             name = next(name for name in given if name not in self.key)
             raise _unknown(f"table {self.name} has no key field", name, self.key)
-        key = {name: self._match(field, given.get(name)) for name, field in self.key.items()}
+        key: dict[str, Match] = {}
+        for name, field in self.key.items():
+            match = given.get(name)
+            if field.match is int and type(match) is int and not match >> field.bits:
+                key[name] = match  # Most are like this, and a key may bring 50,000 entries.
+            else:
+                key[name] = self._match(field, match)
         if self.priority is None:
             if entry.priority:
                 raise Netsm4Error(f"table {self.name} takes no priority; leave it out")
@@ -86,13 +92,16 @@ class Table:
                 raise _unknown(f"{entry.action or self.name} has no data field", name, fields)
             if field.type != "number" or type(value) is not int or value >> field.bits:
                 self._check_datum(field, value)
-        if self.kind.startswith("MatchAction_Direct"):
-            if entry.action is None:
-                choices = ", ".join(self.actions)
-                raise Netsm4Error(f"an entry of {self.name} needs an action; choose from {choices}")
-            if missing := self.actions[entry.action].data.keys() - data.keys():
-                raise Netsm4Error(f"{entry.action} needs a value for {', '.join(sorted(missing))}")
+        if self.kind == "MatchAction_Direct" and (len(data) < len(fields) or not entry.action):
+            self._check_complete(entry)
         return Entry(self.name, key, entry.action, data, priority)
+
+    def _check_complete(self, entry: Entry) -> None:
+        if entry.action is None:
+            choices = ", ".join(self.actions)
+            raise Netsm4Error(f"an entry of {self.name} needs an action; choose from {choices}")
+        if missing := self.actions[entry.action].data.keys() - entry.data.keys():
+            raise Netsm4Error(f"{entry.action} needs a value for {', '.join(sorted(missing))}")
 
     def _match(self, field: Field, match: Match | None) -> Match:
         if match is None and field.match is not int:

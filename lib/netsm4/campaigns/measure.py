@@ -2,13 +2,14 @@
 
 import shlex
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from netsm4.campaigns import modelled
 from netsm4.campaigns.ledger import Ledger, Row
-from netsm4.campaigns.on_switch import run_on_switch
+from netsm4.campaigns.on_switch import Bar, run_on_switch
 from netsm4.campaigns.plan import Plan
 from netsm4.campaigns.stand import model_ports
 from netsm4.errors import Netsm4Error
@@ -26,7 +27,9 @@ _ROWS: dict[str, Callable[[Program, Cost, Sequence[Ports]], Iterator[Row]]] = {
 }
 
 
-def measure(plan: Plan, out: Path, testbed: Testbed | None = None) -> list[Path]:
+def measure(
+    plan: Plan, out: Path, testbed: Testbed | None = None, progress: bool = True
+) -> list[Path]:
     """Add what `out` still lacks of the plan, and list the campaign's CSVs.
 
     Only a switch of kind "tofino" gives `measured` rows. On any other, the hardware's steps are
@@ -34,6 +37,7 @@ def measure(plan: Plan, out: Path, testbed: Testbed | None = None) -> list[Path]
     """
     programs = _programs(plan, testbed)
     command = _command(plan, testbed)
+    bar: Bar = progress_bar if progress else lambda label, total: nullcontext(lambda amount: None)
 
     def ledgers(kinds: list[str], **settings: Any) -> dict[str, Ledger]:
         return {kind: Ledger(out / f"{kind}.csv", command, settings) for kind in kinds}
@@ -59,9 +63,9 @@ def measure(plan: Plan, out: Path, testbed: Testbed | None = None) -> list[Path]
             kinds = [kind for kind in wanted if kind != "rdma"]
             real, wanted = ledgers(kinds, **lab, **how, seconds=plan.seconds), []
     models = ledgers(["loops"]) | ledgers(wanted, model=[asdict(ports) for ports in labs])
-    _model(plan, programs, labs, models)
+    _model(plan, programs, labs, models, bar)
     if testbed is not None and real:
-        run_on_switch(plan, programs, testbed, real, out)
+        run_on_switch(plan, programs, testbed, real, out, bar)
     return [ledger.path for ledger in (models | real).values() if ledger.path.exists()]
 
 
@@ -93,13 +97,13 @@ def _command(plan: Plan, testbed: Testbed | None) -> str:
 
 
 def _model(
-    plan: Plan, programs: list[Program], labs: Sequence[Ports], ledgers: dict[str, Ledger]
+    plan: Plan, programs: list[Program], labs: Sequence[Ports], ledgers: dict[str, Ledger], bar: Bar
 ) -> None:
     """Count each program's loops once, and derive every modelled row from loops.csv."""
     for program in programs:
         for ledger in ledgers.values():
             ledger.admit(program)
-    with progress_bar("counting loops", len(programs)) as advance:
+    with bar("counting loops", len(programs)) as advance:
         for program in programs:
             costs = _costs(program, plan.sizes(program), ledgers["loops"])
             for kind in ledgers.keys() & _ROWS.keys():

@@ -3,17 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
+from netsm4.bfrt.codec import drawn
 from netsm4.campaigns.ledger import Row
 from netsm4.campaigns.plan import Plan
+from netsm4.emulator.switch import Switch
 from netsm4.errors import Netsm4Error
 from netsm4.model import ports as model
 from netsm4.model.latency import latency_ns, round_trip_ns
 from netsm4.model.ports import Cost, Ports
 from netsm4.packets.frames import udp_frame
+from netsm4.programs.common.entries import loading_entries
 from netsm4.programs.common.program import Program
-from netsm4.programs.common.site import HOST_PORT, Key
+from netsm4.programs.common.site import HOST_PORT
 from netsm4.programs.common.wire import Suite
-from netsm4.testbed.software import SoftwareSwitch
 
 # The first is the lab of most figures, and the only one for which latency is given.
 PAPERS_PORTS = (model.ONE_LOOP_PORT, model.SM4_SPLIT, model.CHACHA_SPLIT, model.INTERNAL_PORTS)
@@ -27,10 +29,17 @@ def count_loops(program: Program, sizes: Sequence[int] | None = None) -> list[Co
     """Encrypt one packet of each size by running the P4, and count what it took."""
     sizes = Plan().sizes(program) if sizes is None else sizes
     frames = [udp_frame(bytes(size)) for size in sizes]
-    with SoftwareSwitch(program, [Key(bytes(range(program.key_bytes)))]) as switch:
-        departures = sorted(switch.send(HOST_PORT, frames).departures)
-        if len(departures) < len(frames):
-            raise Netsm4Error(f"{program.name} dropped payloads of {list(sizes)}: {switch.drops()}")
+    for size in sizes:
+        program.check_message(size)
+    switch = Switch(program.p4(), program.name)
+    # No controller is under test here, and gRPC would take most of the campaign's time.
+    for entry in loading_entries(program, bytes(range(program.key_bytes))):
+        switch.add(drawn(entry))
+    departures = sorted(switch.send(HOST_PORT, frames).departures)
+    if len(departures) < len(frames):
+        raise Netsm4Error(
+            f"{program.name} drops one of the payloads {sizes}; `netsm4 run` says why"
+        )
     return [
         Cost(size, out.passes, len(frame), out.loop_frame_bytes, len(out.frame), out.resubmits)
         for size, frame, out in zip(sizes, frames, departures, strict=True)

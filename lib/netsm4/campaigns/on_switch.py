@@ -3,6 +3,7 @@
 import shlex
 import time
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -18,11 +19,12 @@ from netsm4.campaigns.sweep import sweep
 from netsm4.errors import Netsm4Error
 from netsm4.model.ports import Cost, throughput
 from netsm4.programs.common.program import Program
-from netsm4.progress import progress_bar
 from netsm4.testbed.description import SwitchSpec, Testbed
 from netsm4.testbed.keyring import new_keys, switch_keys
 from netsm4.testbed.lab import Lab
 from netsm4.testbed.ports import port_states
+
+Bar = Callable[[str, float], AbstractContextManager[Callable[[float], None]]]
 
 _REHEARSED_PACKETS = 4
 _START_SECONDS, _LINK_SECONDS = 600, 20
@@ -48,6 +50,7 @@ def run_on_switch(
     testbed: Testbed,
     ledgers: dict[str, Ledger],
     out: Path,
+    bar: Bar,
 ) -> None:
     """Do the jobs that the ledgers lack. Stop with a message when another program is needed."""
     spec = testbed.only(plan.switch)
@@ -59,7 +62,7 @@ def run_on_switch(
             pending[program] = jobs
     while pending:
         program, lab = _connect(plan, list(pending), testbed, spec, out)
-        with lab, progress_bar(program.name, len(pending[program])) as advance:
+        with lab, bar(program.name, len(pending[program])) as advance:
             _run(plan, program, Stand(lab, spec, plan, out), pending.pop(program), advance)
 
 
