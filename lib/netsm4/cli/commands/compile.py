@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from netsm4.cli.options import AsJson
 from netsm4.errors import Netsm4Error
 
 
@@ -20,7 +21,7 @@ def command(
     record: Annotated[
         Path | None, typer.Option(help="Also put the program's rows in this folder's CSVs.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Compile for Tofino 1 with the SDE's bf-p4c, and report the resources used.
 
@@ -29,7 +30,6 @@ def command(
     from netsm4.programs import get_program
     from netsm4.records.sheets import read_text
     from netsm4.testbed.sde.compiler import compile_p4
-    from netsm4.testbed.sde.install import find_tool
     from netsm4.testbed.sde.recording import record_build, resources_row
     from netsm4.testbed.sde.resources import read_resources
 
@@ -42,8 +42,6 @@ def command(
         raise Netsm4Error(f"{path}: --keys sizes a named program; edit the sizes in this file")
     else:
         name, source, includes = path.stem, read_text(path), path.parent
-    find_tool("bf-p4c")
-    print(f"Compiling {name}; this takes minutes.", file=sys.stderr)
     build = compile_p4(name, source, out, includes=includes)
     resources = read_resources(build) if build.fits else None
     if record:

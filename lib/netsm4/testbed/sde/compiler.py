@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -73,6 +74,7 @@ def compile_p4(name: str, source: str, out: Path, *, includes: Path | None = Non
     stamp = json.dumps({"compiler": build.compiler, "p4_sha256": build.p4_sha256}) + "\n"
     stamped = build.folder / _STAMP
     if includes or not stamped.exists() or stamped.read_text(encoding="utf-8") != stamp:
+        print(f"Compiling {name}; this takes minutes.", file=sys.stderr)
         stamped.unlink(missing_ok=True)
         write_text(build.folder / f"{name}.p4", source)
         if reason := _run(build, includes):

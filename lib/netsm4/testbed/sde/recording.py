@@ -25,7 +25,7 @@ _FILES = {
     "placement.csv": (_COMPILE, "gress stage table match"),
     "keys.csv": (
         "netsm4 capacity PROGRAM --keys N --out build --record data/compiler",
-        "keys compiled accepted limit compiler p4_sha256",
+        "keys built_for compiled accepted limit compiler p4_sha256",
     ),
     "model.csv": (_CONFORM, "control_path packets mismatches outcome model p4_sha256"),
 }

@@ -1,0 +1,72 @@
+"""`netsm4 conform`: one program on Intel's model, against the software switch."""
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from netsm4.cli.options import AsJson
+
+_SHOWN = 20
+
+
+def command(
+    program: Annotated[str, typer.Argument(help="A program's name.")],
+    out: Annotated[Path, typer.Option(help="The folder for the build and the logs.")],
+    control_path: Annotated[
+        Literal["grpc", "bfrt_python"] | None, typer.Option(help="Try only this one.")
+    ] = None,
+    record: Annotated[
+        Path | None, typer.Option(help="Also put the outcome in this folder's model.csv.")
+    ] = None,
+    every_size: Annotated[
+        bool, typer.Option("--every-size", help="Where there are over 16 sizes, still try all.")
+    ] = False,
+    trace: Annotated[bool, typer.Option("--trace", help="Have the model log each table.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Check a compiled program on Intel's model, byte for byte against the software switch.
+
+    It needs the SDE and root, and exits with 1 if the two switches differ.
+
+    Example: netsm4 conform sm4-4x2 --out build
+    """
+    from netsm4.programs import get_program
+    from netsm4.testbed.sde.chip_model import build_for_model, model_version
+    from netsm4.testbed.sde.conformance import CONTROL_PATHS, conform
+    from netsm4.testbed.sde.namespace import isolated
+    from netsm4.testbed.sde.recording import replace_rows
+
+    chosen = get_program(program)
+    build = build_for_model(chosen, out)
+    paths = [path for path in CONTROL_PATHS if control_path in (None, path)]
+    found = isolated(conform, chosen, build, paths, every_size, trace)
+    made_by = {"model": model_version(), "p4_sha256": build.p4_sha256}
+    for trial in found.trials:
+        counts = {"packets": trial.packets, "mismatches": len(trial.mismatches)}
+        if record:
+            same = {"program": build.name, "control_path": trial.control_path}
+            replace_rows(
+                record / "model.csv", same, [counts | {"outcome": trial.outcome} | made_by]
+            )
+        if not as_json:
+            print(f"{build.name} by {trial.control_path}: {trial.outcome}", end=" ")
+            print("({packets} packets, {mismatches} mismatches)".format(**counts))
+            for line in trial.mismatches[:_SHOWN]:
+                print(f"  {line}")
+    failed = any(trial.mismatches for trial in found.trials)
+    if as_json:
+        outcome = "fail" if failed else "pass"
+        print(json.dumps({"program": build.name, "outcome": outcome} | asdict(found) | made_by))
+    else:
+        print("Dropped:", ", ".join(f"{reason} {n}" for reason, n in found.drops.items()))
+        print(
+            f"Packets a second on this machine: {found.software_pps:,.0f} in the software switch, "
+            f"{found.model_pps:,.1f} on the model"
+        )
+    if failed:
+        print(f"The differing frames and the logs are in {build.folder}", file=sys.stderr)
+        raise typer.Exit(1)

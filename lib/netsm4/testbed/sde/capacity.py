@@ -1,0 +1,60 @@
+"""Count the keys that the real driver takes: a hash table can compile at a size it cannot fill."""
+
+import hashlib
+from dataclasses import dataclass
+
+from netsm4.bfrt.client import Client, WriteError
+from netsm4.bfrt.entries import Entry
+from netsm4.programs.common.entries import epoch_entry
+from netsm4.programs.common.program import Program
+from netsm4.programs.common.site import DEFAULT_SITE, Key
+from netsm4.programs.common.wire import SWITCH_IDS
+from netsm4.progress import progress_bar
+from netsm4.testbed.sde.chip_model import ADDRESS, chip_model
+from netsm4.testbed.sde.compiler import Build
+
+_BATCH = 4000  # entries
+
+
+@dataclass(frozen=True)
+class Capacity:
+    keys: int
+    limit: str = ""  # what stopped the next key, if one was refused
+
+
+def _key_entries(program: Program, number: int) -> list[Entry]:
+    """Each key has a sender of its own until the ids run out, and then takes a later epoch."""
+    lap, place = divmod(number, len(SWITCH_IDS))
+    secret = hashlib.shake_128(str(number).encode()).digest(program.key_bytes)
+    key = Key(secret, SWITCH_IDS[place], epoch=1 + lap)
+    return program.key_entries(key) + ([] if lap else [epoch_entry(key.switch_id, key.epoch)])
+
+
+def fill(client: Client, program: Program) -> Capacity:
+    """Add `program.keys` keys, each in both modes, and stop at the first that finds no room."""
+    client.put(program.fixed_entries(DEFAULT_SITE))
+    per_batch = max(1, _BATCH // len(_key_entries(program, 0)))
+    with progress_bar("Writing keys", program.keys) as advance:
+        for start in range(0, program.keys, per_batch):
+            numbers = range(start, min(start + per_batch, program.keys))
+            batch = {number: _key_entries(program, number) for number in numbers}
+            try:
+                client.add(entry for entries in batch.values() for entry in entries)
+            except WriteError as error:
+                if not error.failures or error.failures[0].code != "RESOURCE_EXHAUSTED":
+                    raise
+                refused = error.failures[0].entry
+                held = next(
+                    number
+                    for number, entries in batch.items()
+                    if any((e.table, e.key) == (refused.table, refused.key) for e in entries)
+                )
+                return Capacity(held, f"the driver found no room in {refused.table}")
+            advance(len(numbers))
+    return Capacity(program.keys)
+
+
+def driver_capacity(program: Program, build: Build) -> Capacity:
+    """Fill a freshly started model. Call it through `isolated`."""
+    with chip_model(build), Client(ADDRESS, program.name) as client:
+        return fill(client, program)
