@@ -31,8 +31,8 @@ class Loaded:
 
 
 def place(entry: Entry) -> object:
-    """What two entries share if one overwrites the other."""
-    return entry.table, frozenset(entry.key.items()), entry.priority
+    """What two entries share if one overwrites the other. Their keys list fields in one order."""
+    return entry.table, entry.priority, *entry.key.values()
 
 
 def checked_entries(
@@ -60,16 +60,22 @@ def checked_entries(
 
 def compare(client: Client, wanted: list[Entry]) -> Difference:
     """Hold checked entries against every table that a controller can write. It changes nothing."""
-    held = {
-        place(entry): entry
+    tables = dict.fromkeys(
+        table.name
         for table in client.schema.tables.values()
         if table.kind in _WRITTEN and table.key and not table.const
-        for entry in client.read(table.name)
-    }
-    # Most entries come back exactly as they were written. The client judges the rest.
-    doubtful = [entry for entry in wanted if held.pop(place(entry), None) != entry]
+    )
+    held = {place(entry): entry for table in tables for entry in client.read(table)}
+    absent, doubtful = set(), []
+    for entry in wanted:
+        found = held.pop(place(entry), None)
+        if found is None and entry.key and entry.table in tables:
+            absent.add(id(entry))
+        elif found != entry:  # a default action, a register, a salt or a change
+            doubtful.append(entry)
     unlike = set(map(place, client.unlike(doubtful)))
-    return Difference([e for e in doubtful if place(e) in unlike], stale=list(held.values()))
+    absent.update(id(entry) for entry in doubtful if place(entry) in unlike)
+    return Difference([entry for entry in wanted if id(entry) in absent], list(held.values()))
 
 
 def write(client: Client, wanted: list[Entry], read_back: bool = True) -> Loaded:

@@ -15,6 +15,7 @@ from netsm4.files import TESTBEDS
 from netsm4.packets.captures import Packet, write_capture
 from netsm4.packets.frames import udp_payload
 from netsm4.packets.leaks import leaked
+from netsm4.programs.common.wire import LINK_HEADER_BYTES, VERSION
 from netsm4.testbed.interfaces import InterfaceWire, attach
 from netsm4.testbed.keyring import new_keys
 from netsm4.testbed.lab import Lab
@@ -81,7 +82,11 @@ def talk(
                     link_frames += len(frames)
                     for frame in frames:
                         write(Packet(frame, time.time_ns()))
-        leaks = len(leaked(sent, overheard))
+        # The counter block's small numbers would match a payload's by chance, so skip it.
+        added = LINK_HEADER_BYTES + testbed.program.nonce_bytes
+        leaks = len(
+            leaked(sent, (p[added:] if p[:1] == bytes([VERSION]) else p for p in overheard))
+        )
         return Report(asking.returncode, datagrams, link_frames, leaks, lab.drops())
 
 
