@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,36 +15,82 @@ from netsm4.model.validation import validate
 from netsm4.programs import PROGRAMS
 from netsm4.programs.recorded import is_stale
 from netsm4.records import published, sweeps
-from netsm4.records.formats import FORMATS
 from netsm4.records.reading import Records, read_paths
 
 STALE = " (stale)"  # follows the source of a record whose P4 has changed
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Evidence:
-    """Rows have a `source`, an `origin` (file and lines) and a `setup` (unusual conditions).
+    """Points have a `source`, an `origin` (file and lines) and a `setup` (unusual conditions).
 
-    `skipped` names the files that were left out, and `warnings` the rows to take with care.
+    `records` holds the raw rows, and `stale` names the records whose P4 has changed.
     """
 
-    rates: pd.DataFrame
-    curves: pd.DataFrame
-    latencies: pd.DataFrame
-    rdma_rates: pd.DataFrame
-    round_trips: pd.DataFrame
-    keys: pd.DataFrame
-    resources: pd.DataFrame
-    loops: pd.DataFrame
-    stages: pd.DataFrame
-    placement: pd.DataFrame
-    conformance: pd.DataFrame
-    numbers: pd.DataFrame
-    periods: pd.DataFrame
-    validation: pd.DataFrame
-    files: Mapping[str, int]
-    skipped: list[str]
-    warnings: list[str]
+    records: Records
+    stale: list[str]
+
+    @cached_property
+    def rates(self) -> pd.DataFrame:
+        return summaries.rates(self._trials, self.records["throughput"])
+
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        return summaries.curves(self.records["sweep"])
+
+    @cached_property
+    def latencies(self) -> pd.DataFrame:
+        return summaries.latencies(self.records["latency"])
+
+    @cached_property
+    def rdma_rates(self) -> pd.DataFrame:
+        return summaries.rdma(self.records["rdma"], "gbps")
+
+    @cached_property
+    def round_trips(self) -> pd.DataFrame:
+        return summaries.rdma(self.records["rdma"], "rtt_us")
+
+    @cached_property
+    def keys(self) -> pd.DataFrame:
+        return summaries.most_keys(self.records["keys"])
+
+    @cached_property
+    def resources(self) -> pd.DataFrame:
+        return summaries.builds("resources", self.records["resources"])
+
+    @cached_property
+    def loops(self) -> pd.DataFrame:
+        return summaries.builds("loops", self.records["loops"])
+
+    @cached_property
+    def numbers(self) -> pd.DataFrame:
+        """Every published number, indexed by id."""
+        return published.numbers(self.records)
+
+    @cached_property
+    def validation(self) -> pd.DataFrame:
+        """The model against each published hardware point."""
+        return validate(self.records["hardware"], self.numbers, self.records["periods"])
+
+    @cached_property
+    def files(self) -> dict[str, int]:
+        """The rows of each file that was read."""
+        names = pd.concat([table["file"] for table in self.records.tables.values()])
+        return {str(name): int(count) for name, count in sorted(names.value_counts().items())}
+
+    @property
+    def skipped(self) -> list[str]:
+        """Each file that was left out, and why."""
+        return self.records.skipped
+
+    @property
+    def warnings(self) -> list[str]:
+        """The rows to take with care: sweeps that never saturate, and stale records."""
+        return sweeps.unsaturated(self._trials) + self.stale
+
+    @cached_property
+    def _trials(self) -> pd.DataFrame:
+        return sweeps.trials(self.records["sweep"])
 
     def number(self, name: str) -> float:
         """The published number of that id."""
@@ -66,39 +113,19 @@ def read_evidence(
         reason = given.skipped[0] if given.skipped else f"{paths[0]}: no CSV in it"
         raise Netsm4Error(f"nothing to analyze: {reason}")
     shipped = read_paths([DATA if ours or not paths else DATA / "published"])
-    tables = {kind: _merged(given[kind], shipped[kind]) for kind in FORMATS}
+    tables = {kind: _briefly_named(rows) for kind, rows in shipped.tables.items()}
+    for kind, rows in given.tables.items():
+        rows = _briefly_named(summaries.own_columns_marked(kind, rows))
+        tables[kind] = _merged(rows, tables[kind]) if kind in tables else rows
     tables, stale = _marked_stale(tables)
-    records = Records(tables, given.skipped)
-    trials, numbers = sweeps.trials(records["sweep"]), published.numbers(records)
-    files = pd.concat([table["file"] for table in tables.values()]).value_counts().sort_index()
-    return Evidence(
-        rates=summaries.rates(trials, records["throughput"]),
-        curves=summaries.curves(records["sweep"]),
-        latencies=summaries.latencies(records["latency"]),
-        rdma_rates=summaries.rdma(records["rdma"], "gbps"),
-        round_trips=summaries.rdma(records["rdma"], "rtt_us"),
-        keys=summaries.most_keys(records["keys"]),
-        resources=summaries.builds("resources", records["resources"]),
-        loops=summaries.builds("loops", records["loops"]),
-        stages=records["stages"],
-        placement=records["placement"],
-        conformance=records["conformance"],
-        numbers=numbers,
-        periods=records["periods"],
-        validation=validate(records["hardware"], numbers, records["periods"]),
-        files={str(name): int(count) for name, count in files.items()},
-        skipped=given.skipped,
-        warnings=sweeps.unsaturated(trials) + stale,
-    )
+    return Evidence(Records(tables, given.skipped), stale)
 
 
 def _merged(given: pd.DataFrame, shipped: pd.DataFrame) -> pd.DataFrame:
     """A shipped row gives way to the user's copy of it: the same file, or the same published id."""
-    given, shipped = _briefly_named(given), _briefly_named(shipped)
     twice = shipped["file"].isin(given["file"].unique())
-    if "id" in shipped and not shipped.empty:
-        cited = given[given["source"] == "published"]
-        twice |= shipped["id"].isin(set(cited["id"]) - {""})
+    if "id" in shipped:
+        twice |= shipped["id"].isin(set(given["id"][given["source"] == "published"]) - {""})
     return summaries.stacked([given, shipped[~twice]])
 
 
@@ -117,7 +144,8 @@ def _marked_stale(tables: dict[str, pd.DataFrame]) -> tuple[dict[str, pd.DataFra
     """Give another source to each record of one of our programs whose P4 has since changed."""
     marked, warnings = dict(tables), []
     for kind in ("resources", "keys", "conformance"):
-        rows = tables[kind]
+        if (rows := tables.get(kind)) is None:
+            continue
         ours = rows[rows["program"].isin(PROGRAMS) & (rows["p4_sha256"] != "")]
         stale = [
             index
@@ -132,7 +160,7 @@ def _marked_stale(tables: dict[str, pd.DataFrame]) -> tuple[dict[str, pd.DataFra
         ]
     built = marked["resources"]
     changed = built["program"][built["source"].str.endswith(STALE)]
-    for kind in ("stages", "placement"):
+    for kind in tables.keys() & {"stages", "placement"}:
         marked[kind] = _stale_where(tables[kind], tables[kind]["program"].isin(changed))
     return marked, warnings
 

@@ -2,13 +2,16 @@
 
 import math
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from netsm4.analysis.exhibit import Draw, Skipped
@@ -18,6 +21,7 @@ from netsm4.analysis.tables import heading, number
 MOST_SERIES = 40
 PAGE_INCHES = 7.0
 
+_LEGEND_POINTS = 6.5
 _SOURCE_ORDER = ("measured", "compiler", "emulated", "modelled", "published")
 # These tell apart the setups of one system, whose colour and marker never change.
 _FILLS = ("full", "left", "bottom", "right", "top")
@@ -94,6 +98,24 @@ def curves(
     return marks
 
 
+def grouped(points: pd.DataFrame, x: str, y: str, **labels: str) -> Draw:
+    """A chart whose series stand side by side at each x, where they would hide one another."""
+    check_series(points)
+    values = sorted(set(points[x]))
+    nth = points.groupby(["program", "source", "setup"], sort=False).ngroup()
+    placed = points.assign(**{x: points[x].map(values.index) + 0.8 * (nth + 0.5) / (nth.max() + 1)})
+
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        axes.vlines(placed[x], 0, placed[y], color="#bbbbbb", lw=0.6)
+        marks = curves(axes, placed, x, y, log=False, **labels)
+        axes.set_xscale("linear")
+        axes.set_xticks(np.arange(len(values)) + 0.4, map(number, values))
+        legend(figure, marks)
+
+    return draw
+
+
 def ranking(points: pd.DataFrame, value: str, label: str, *, log: bool = False) -> Draw:
     """One line of the figure for each row: the compiler's are bars, the others markers."""
     check_series(points)
@@ -134,13 +156,19 @@ def sideways(axes: Axes, labels: list[str]) -> None:
 
 def legend(figure: Figure, marks: dict[str, Artist]) -> None:
     """Put the legend below the axes, and make the figure taller by its height."""
-    room = int(18 * figure.get_figwidth())  # letters across the figure
-    labels = ["\n".join(textwrap.wrap(_shortened(label, 150), room - 12)) for label in marks]
-    longest = max(len(label) for label in labels)
-    columns = max(1, min(room // (longest + 5), len(labels)))
+    inches, font = figure.get_figwidth(), FontProperties(size=_LEGEND_POINTS)
+    labels = [textwrap.fill(_shortened(label, 150), int(15 * inches)) for label in marks]
+    widest = max(
+        text_to_path.get_text_width_height_descent(line, font, ismath=False)[0]
+        for label in labels
+        for line in label.splitlines()
+    )
+    columns = max(1, min(int(72 * inches / (widest + 3.6 * _LEGEND_POINTS)), len(labels)))
     lines = math.ceil(sum(label.count("\n") + 1 for label in labels) / columns)
     figure.set_figheight(figure.get_figheight() - 0.25 + 0.125 * lines)
-    figure.legend(list(marks.values()), labels, loc="outside lower center", ncols=columns)
+    figure.legend(
+        list(marks.values()), labels, loc="outside lower center", ncols=columns, prop=font
+    )
 
 
 def series_label(look: Look, source: str, setup: str) -> str:
@@ -177,26 +205,15 @@ def _marker(look: Look, source: str, nth: int = 0) -> dict[str, Any]:
 
 
 def _x_ticks(axes: Axes, values: list[float]) -> None:
-    """Tick the values themselves, without those that would crowd the one after."""
-    if len(values) > 16:
-        return
+    """Tick the values themselves where they are few, whole and apart."""
+    places = np.array(values)
     if values[0] > 0 and values[-1] / values[0] >= 100:
         axes.set_xscale("log")
         _plain_numbers(axes.xaxis)
-        place: Any = math.log
-    else:
-        place = float
-    gap = (place(values[-1]) - place(values[0])) / 10
-    axes.set_xticks(list(_spaced(values, place, gap)))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
-
-
-def _spaced(values: Iterable[float], place: Any, gap: float) -> Iterator[float]:
-    last = math.inf
-    for value in sorted(values, reverse=True):
-        if last - place(value) >= gap:
-            last = place(value)
-            yield value
+        places = np.log(places)
+    apart = (np.diff(places) >= np.ptp(places) / 10).all()
+    if apart and all(value == round(value) for value in values):
+        axes.set_xticks(values, map(number, values))
 
 
 def _plain_numbers(axis: Any) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from netsm4.errors import Netsm4Error
-from netsm4.records.formats import conditions
+from netsm4.records.formats import FORMATS, conditions
 
 MOST_POINTS = 20_000
 
@@ -15,10 +15,11 @@ _T_95 = {
     **{1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 7: 2.365, 8: 2.306},
     **{10: 2.228, 15: 2.131, 20: 2.086, 30: 2.042, 60: 2.000, np.inf: 1.960},
 }
+_OWN = "own:"
 # The columns that say where a point lies, by which figures and claims choose their rows.
 _PLACE = ("program", "source", "payload_bytes", "loop_ports", "link_gbps", "encrypted", "bytes")
 # Conditions that are always spelt out, unless they have this value.
-_USUAL = {"port_kind": "front", "port_gbps": 100.0, "chip": "", "latency_at": ""}
+_USUAL = {"port_kind": "front", "port_gbps": 100.0, "chip": "", "latency_at": "switch"}
 _WORDING = {
     "port_kind": "{} ports",
     "port_gbps": "{} Gbps ports",
@@ -26,6 +27,12 @@ _WORDING = {
     "latency_at": "at the {}",
     "input_ports": "{} input ports",
 }
+
+
+def own_columns_marked(kind: str, rows: pd.DataFrame) -> pd.DataFrame:
+    """Rename a user's own columns, so that none can be taken for one that is computed here."""
+    known = {column.name for column in FORMATS[kind].columns}
+    return rows.rename(columns={c: _OWN + c for c in conditions(kind, rows) if c not in known})
 
 
 def rates(trials: pd.DataFrame, summary: pd.DataFrame) -> pd.DataFrame:
@@ -140,7 +147,7 @@ def _lines(file: pd.Series, first: pd.Series, last: pd.Series) -> pd.Series:
 
 def _check_size(rows: pd.DataFrame, keys: list[str], points: int) -> None:
     if points > MOST_POINTS:
-        column = max(keys, key=lambda key: rows[key].nunique())
+        column = max(keys, key=lambda key: rows[key].nunique()).removeprefix(_OWN)
         raise Netsm4Error(
             f"{rows['file'].mode()[0]}: {points:,} unlike points, and the limit is "
             f"{MOST_POINTS:,}; if column {column} is only a remark, give --column {column}=note"
@@ -149,17 +156,16 @@ def _check_size(rows: pd.DataFrame, keys: list[str], points: int) -> None:
 
 def _labelled(points: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """Add `setup`: in words, the conditions that are unusual or that tell two points apart."""
-    fixed = [key for key in keys if key in _PLACE or key in _USUAL]
+    fixed = [key for key in keys if key in _PLACE or key in _USUAL and key != "latency_at"]
     together = points.groupby(fixed, dropna=False)
     words = []
     for key in keys:
-        if key in _USUAL:
-            shown = points[key] != _USUAL[key]
-        elif key not in _PLACE:
-            split = together[key].transform("nunique", dropna=False) > 1
-            shown = split.groupby([points["program"], points["source"]]).transform("any")
-        else:
+        if key in _PLACE:
             continue
+        shown = points[key] != _USUAL[key] if key in _USUAL else pd.Series(False, points.index)
+        if key not in fixed and points[key].nunique(dropna=False) > 1:
+            split = together[key].transform("nunique", dropna=False) > 1
+            shown |= split.groupby([points["program"], points["source"]]).transform("any")
         words.append(
             [_word(key, v) if on else "" for v, on in zip(points[key], shown, strict=True)]
         )
@@ -171,4 +177,4 @@ def _word(key: str, value: str | float) -> str:
     if pd.isna(value) or value == "":
         return ""
     text = f"{value:g}" if isinstance(value, float) else str(value)
-    return _WORDING[key].format(text) if key in _WORDING else f"{key} {text}"
+    return _WORDING[key].format(text) if key in _WORDING else f"{key.removeprefix(_OWN)} {text}"

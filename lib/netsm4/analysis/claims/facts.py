@@ -135,7 +135,8 @@ class Facts:
 def _by_program(evidence: Evidence, table: str) -> dict[str, list[Row]]:
     """Plain rows, since hundreds of small look-ups in a frame take seconds."""
     found: dict[str, list[Row]] = {}
-    for row in getattr(evidence, table).to_dict("records"):
+    raw = table in ("stages", "placement")
+    for row in (evidence.records[table] if raw else getattr(evidence, table)).to_dict("records"):
         found.setdefault(row["program"], []).append(row)
     return found
 

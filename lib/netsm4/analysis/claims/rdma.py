@@ -1,5 +1,7 @@
 """NET-SM4's claims on RDMA across two switches."""
 
+import pandas as pd
+
 from netsm4.analysis.claims.facts import Facts, Row
 from netsm4.analysis.claims.rules import (
     BELOW,
@@ -50,18 +52,15 @@ def _overhead(facts: Facts) -> float:
 
 
 def _fills_the_link(facts: Facts) -> bool:
-    """On every link, the best that any message size and number of loop ports gave."""
-    best: dict[float, float] = {}
-    for row in _pairs(facts, "rdma_rates", "gbps"):
-        best[row["link_gbps"]] = max(best.get(row["link_gbps"], 0), row["gbps"])
-    shares = {}
-    for link, gbps in best.items():
-        clear = facts.rows("rdma_rates", "clear", link_gbps=link)
-        shares[link] = 100 * gbps / max(row["gbps"] for row in clear)
+    """On every link, with the message size and the loop ports that gave the highest rate."""
+    pairs = sorted(_pairs(facts, "rdma_rates", "gbps"), key=lambda row: row["gbps"])
+    shares = {row["link_gbps"]: 100 * row["gbps"] / row["clear"] for row in pairs}
     link = min(shares, key=shares.__getitem__)
     facts.notes.append(
-        f"At worst it has {shares[link]:.0f}% of the rate in clear, on {link:g} Gbps."
+        f"At worst it has {shares[link]:.0f}% of the rate in clear, on a link of {link:g} Gbps."
     )
+    if pd.notna(ports := pairs[-1]["loop_ports"]):
+        facts.notes.append(f"Loop ports: {ports:g}.")
     return shares[link] >= 100 - RATE_PERCENT
 
 

@@ -144,7 +144,7 @@ CLAIMS = (
     Claim(
         "sm4.gain_over_chacha", "On one loop port it beats P4-ChaCha by up to 104.58%",
         GAIN, TIMED, lambda f: _largest_gain(f, "chacha20"),
-        "The paper takes its baseline from P4-ChaCha's paper; ours is our own ChaCha20.",
+        "Our baseline is our own ChaCha20, whose looping frame is longer than P4-ChaCha's 155 B.",
     ),
     Claim(
         "sm4.gain_over_aes", "On one loop port it beats P4-AES by up to 293.85%",
@@ -165,7 +165,7 @@ CLAIMS = (
     ),
     Claim(
         "sm4.gain_over_chacha_all_ports", "On 30 loop ports it beats P4-ChaCha on 29 by 106.96%",
-        GAIN, TIMED, _peak_gain, _PIPES,
+        GAIN, TIMED, _peak_gain, f"{_PIPES} The baseline is our own ChaCha20.",
     ),
     statement(
         "sm4.fastest_at_peak", "IV-A", "On those ports it beats P4-ChaCha at every payload",

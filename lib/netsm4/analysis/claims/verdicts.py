@@ -44,6 +44,8 @@ def verdict(claim: Claim, paper: str, evidence: Evidence) -> dict[str, Any]:
             raise
         found, decided = _Found(None, "published"), NEEDS_HARDWARE
         why = claim.reason if claim.sources == ONLY_MEASURED else f"There is {missing}."
+    if decided == DIFFERS and found.source == "modelled":
+        found.notes.extend(_with_the_papers_frame(claim, evidence))
     stale = ["The P4 has changed since this record."] if found.source.endswith(STALE) else []
     return {
         "id": claim.id,
@@ -117,6 +119,13 @@ def _gap(claim: Claim, found: _Found, published: float) -> str:
         return ""
     gap = 100 * (found.value / published - 1)
     return f"{abs(gap):.1f}% {'above' if gap > 0 else 'below'} the published value."
+
+
+def _with_the_papers_frame(claim: Claim, evidence: Evidence) -> list[str]:
+    """Tell the model's own error from the part that our program's frame explains."""
+    points = evidence.validation
+    same = points[(points["id"] == claim.id) & (points["role"] == "held out")]
+    return [f"With the paper's frame the model gives {value:.4g}." for value in same["modelled"]]
 
 
 def _shown(claim: Claim, value: float | None) -> float | str | None:

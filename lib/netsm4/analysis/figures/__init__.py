@@ -14,7 +14,7 @@ from netsm4.analysis.figures.configurations import (
     speedup,
     table2,
 )
-from netsm4.analysis.figures.listings import all_latency, all_throughput, conformance
+from netsm4.analysis.figures.listings import all_latency, all_rdma, all_throughput, conformance
 from netsm4.analysis.figures.rdma import fig8a, fig8b, loop_ports
 from netsm4.analysis.figures.relatives import (
     aes_fig3,
@@ -37,5 +37,5 @@ SECTIONS: dict[str, tuple[Callable[[Evidence], Exhibit], ...]] = {
     "SipID": (sipid_fig2, sipid_fig3, sipid_table5),
     "ChaCha primitives": (chacha_throughput, chacha_latency),
     "The model": (model_validation, model_sweep, model_parameters),
-    "All points": (all_throughput, all_latency),
+    "All points": (all_throughput, all_latency, all_rdma),
 }

@@ -19,6 +19,7 @@ RATE_COLUMNS = "throughput rows (program,payload_bytes,gbps, or a sweep)"
 SWEEP_COLUMNS = "sweep rows (program,payload_bytes,loop_ports,trial,offered_pps,received_pps)"
 LATENCY_COLUMNS = "latency rows (program,payload_bytes,trial,latency_ns)"
 LOOP_COLUMNS = "counted passes (loops.csv); --ours adds those of our programs"
+RDMA_COLUMNS = "RDMA rows (link_gbps,encrypted,bytes,trial,{})"
 KEY_COLUMNS = "key rows (program,keys)"
 RESOURCE_COLUMNS = "resource rows (program,sram,tcam,vliw,phv,hash_units)"
 
@@ -31,6 +32,12 @@ def of(points: pd.DataFrame, *programs: str) -> pd.DataFrame:
 def of_or_new(points: pd.DataFrame, *programs: str) -> pd.DataFrame:
     """The rows of these programs, and of any that we do not know."""
     return points[points["program"].isin(programs) | ~points["program"].isin(KNOWN)]
+
+
+def whole_groups(points: pd.DataFrame) -> pd.DataFrame:
+    """Keep our modelled lines to the paper's payloads. Between them the true curve is a saw."""
+    ours = (points["source"] == "modelled") & points["program"].isin(KNOWN)
+    return points[~ours | (points["payload_bytes"] % 64 == 0)]
 
 
 def unpublished(points: pd.DataFrame) -> pd.DataFrame:

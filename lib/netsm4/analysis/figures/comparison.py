@@ -33,7 +33,7 @@ def fig6b(evidence: Evidence) -> Exhibit:
         _best_modelled(evidence).assign(split="best"),
     ]
     wanted = f"{choosing.RATE_COLUMNS} with loop_ports above 2"
-    points = required(stacked(parts), wanted, "split", "payload_bytes")
+    points = required(choosing.whole_groups(stacked(parts)), wanted, "split", "payload_bytes")
     plots.check_series(points)
     titles = {
         "paper": f"The paper's split: {SM4_SPLIT.front} loop ports, ChaCha {CHACHA_SPLIT.front}",

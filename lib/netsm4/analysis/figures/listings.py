@@ -4,6 +4,7 @@ from netsm4.analysis.evidence import Evidence
 from netsm4.analysis.exhibit import Exhibit, exhibit
 from netsm4.analysis.figures import choosing
 from netsm4.analysis.figures.choosing import required
+from netsm4.analysis.summaries import stacked
 
 
 def all_throughput(evidence: Evidence) -> Exhibit:
@@ -23,9 +24,17 @@ def all_latency(evidence: Evidence) -> Exhibit:
     return exhibit("all-latency", "All latency", caption, points, [*columns, "samples", "source"])
 
 
+def all_rdma(evidence: Evidence) -> Exhibit:
+    """Each RDMA rate and round trip."""
+    rows = stacked([evidence.rdma_rates, evidence.round_trips])
+    points = required(rows, choosing.RDMA_COLUMNS.format("gbps or rtt_us"), "link_gbps", "bytes")
+    columns = ["program", "link_gbps", "bytes", "loop_ports", "gbps", "rtt_us", "source"]
+    return exhibit("all-rdma", "All RDMA results", "The mean over trials.", points, columns)
+
+
 def conformance(evidence: Evidence) -> Exhibit:
     """Each compiled program's run on Intel's model."""
-    runs = evidence.conformance
+    runs = evidence.records["conformance"]
     runs = runs.assign(origin=runs["file"].astype(str) + ":" + runs["line"].astype(str))
     points = required(runs, "runs on Intel's model (data/compiler/model.csv)")
     caption = "Packets that left Intel's model of Tofino 1, compared with the software switch's."

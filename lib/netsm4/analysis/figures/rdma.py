@@ -11,16 +11,21 @@ from netsm4.analysis.summaries import stacked
 from netsm4.model.ports import loop_ports_for
 
 LINK_GBPS = (10, 25, 40, 50, 100)
-_COLUMNS = "RDMA rows (link_gbps,encrypted,bytes,trial,{})"
-_UNITS = {"bytes": "{:g} B", "link_gbps": "{:g} Gbps link", "loop_ports": "{:g} loop ports"}
+_WORDING = {
+    "bytes": lambda size: f"{size:g} B",
+    "link_gbps": lambda speed: f"{speed:g} Gbps link",
+    "loop_ports": lambda ports: f"{ports:g} loop port{'' if ports == 1 else 's'}",
+}
 
 
 def fig8a(evidence: Evidence) -> Exhibit:
     """RDMA throughput against the link's capacity, with and without encryption."""
-    points = required(evidence.rdma_rates, _COLUMNS.format("gbps"))
-    x = _axis(points, "link_gbps", "bytes")
-    points = plots.in_order(_told_apart(points, x), x)
-    caption = "Throughput of RDMA messages through two switches, with and without encryption."
+    points = required(evidence.rdma_rates, choosing.RDMA_COLUMNS.format("gbps"))
+    points, x = _slice(points, "link_gbps", "bytes")
+    caption = (
+        "Throughput of RDMA messages through two switches, with and without encryption. Of "
+        "several message sizes, the largest that all series have is drawn."
+    )
     columns = ["program", "link_gbps", "bytes", "loop_ports", "gbps", "source"]
     draw = plots.chart(points, x, "gbps")
     return exhibit("fig8a", "NET-SM4 Fig. 8(a)", caption, points, columns, draw)
@@ -28,13 +33,12 @@ def fig8a(evidence: Evidence) -> Exhibit:
 
 def fig8b(evidence: Evidence) -> Exhibit:
     """The round trip with and without encryption, and the paper's overhead."""
-    points = required(evidence.round_trips, _COLUMNS.format("rtt_us"))
-    x = _axis(points, "bytes", "link_gbps")
-    points = plots.in_order(_told_apart(points, x), x)
+    points = required(evidence.round_trips, choosing.RDMA_COLUMNS.format("rtt_us"))
+    points, x = _slice(points, "bytes", "link_gbps")
     overhead = evidence.number("sm4.rtt_overhead")
     clear = points[points["program"] == "clear"].sort_values(["source", x]).head(1)
     marked = clear[["link_gbps", "bytes", "rtt_us"]].assign(
-        program="sm4-4x2", source="published", setup=f"clear + {overhead:g} µs"
+        program="sm4-4x2", source="published", setup=f"+{overhead:g} µs"
     )
     points = stacked([points, marked.assign(rtt_us=marked["rtt_us"] + overhead)])
     caption = (
@@ -65,16 +69,21 @@ def loop_ports(evidence: Evidence) -> Exhibit:
     return exhibit("loop-ports", "Loop ports for a link", caption, points, columns)
 
 
-def _axis(points: pd.DataFrame, usual: str, other: str) -> str:
-    """A run on one link over many sizes, as perftest's -a makes, is drawn against size."""
-    return other if points[usual].nunique() == 1 < points[other].nunique() else usual
+def _slice(points: pd.DataFrame, x: str, other: str) -> tuple[pd.DataFrame, str]:
+    """The rows at one value of `other` for each source, and the column to draw them against.
 
-
-def _told_apart(points: pd.DataFrame, x: str) -> pd.DataFrame:
-    """Name in `setup` what differs between two points of one series at the same x."""
-    words = [points["setup"]]
-    for column, wording in _UNITS.items():
-        counts = points.groupby(["program", "source", x])[column].transform("nunique")
-        shown = (counts > 1).groupby([points["program"], points["source"]]).transform("any")
-        words.append(points[column].map(wording.format).where(shown & points[column].notna(), ""))
-    return points.assign(setup=[", ".join(filter(None, row)) for row in zip(*words, strict=True)])
+    A run on one link over many sizes, as perftest's -a makes, is drawn against size.
+    """
+    if points[x].nunique() == 1 < points[other].nunique():
+        x, other = other, x
+    parts = []
+    for _, rows in points.groupby("source"):
+        common = set.intersection(*(set(values) for _, values in rows.groupby("program")[other]))
+        chosen = max(common) if common else rows.groupby("program")[other].transform("max")
+        parts.append(rows[rows[other] == chosen])
+    points = pd.concat(parts)
+    # A caption cannot say what differs from series to series, so the legend does.
+    shown = [name for name in (other, "loop_ports") if points[name].nunique() > 1]
+    words = [points[name].map(_WORDING[name], na_action="ignore").fillna("") for name in shown]
+    setups = [", ".join(filter(None, row)) for row in zip(points["setup"], *words, strict=True)]
+    return plots.in_order(points.assign(setup=setups), x), x

@@ -39,7 +39,7 @@ def aes_resources(evidence: Evidence) -> Exhibit:
     """The resources of P4-AES, beside the bounds of its paper's section 5.2."""
     wanted = f"{choosing.RESOURCE_COLUMNS} of an AES program"
     points = required(of(choosing.unpublished(evidence.resources), *AES), wanted)
-    used = evidence.stages.groupby(["program", "source"])["tables"].sum()
+    used = evidence.records["stages"].groupby(["program", "source"])["tables"].sum()
     points = points.join(used * 100 / TABLES, on=["program", "source"])
     bounds = {name: evidence.number(f"aes.{name}") for name in ("sram", "tables", "vliw")}
     stated = {"program": "aes-256", "source": "published", "setup": "upper bounds", **bounds}
@@ -82,7 +82,7 @@ def chacha_throughput(evidence: Evidence) -> Exhibit:
         "Our port of the primitives runs on a switch, and is in the table of all systems."
     )
     labels = {"x_label": "Message (B)", "y_label": "Messages (million/s)"}
-    draw = plots.chart(points, "payload_bytes", "mpps", **labels)
+    draw = plots.grouped(points, "payload_bytes", "mpps", **labels)
     columns = ["program", "payload_bytes", "mpps", "chip", "source"]
     title = "ChaCha primitives: throughput"
     return exhibit("chacha-throughput", title, caption, points, columns, draw)

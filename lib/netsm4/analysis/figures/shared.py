@@ -12,7 +12,7 @@ from netsm4.analysis.figures.choosing import SHARES, of_or_new, required
 
 
 def on_one_port(points: pd.DataFrame, programs: Sequence[str]) -> pd.DataFrame:
-    return of_or_new(points[points["loop_ports"] == 1], *programs)
+    return choosing.whole_groups(of_or_new(points[points["loop_ports"] == 1], *programs))
 
 
 def one_port_rates(evidence: Evidence, name: str, title: str, programs: Sequence[str]) -> Exhibit:
@@ -66,7 +66,9 @@ def saturation(
         "alike; no published number tests that."
     )
     columns = ["program", "offered_mpps", "received_mpps", "loop_ports", "source"]
-    draw = plots.chart(points, "offered_mpps", "received_mpps")
+    origin = points[points["source"] == "modelled"].drop_duplicates(["program", "setup"])
+    drawn = pd.concat([points, origin.assign(offered_mpps=0.0, received_mpps=0.0)])
+    draw = plots.chart(drawn, "offered_mpps", "received_mpps")
     return exhibit(name, title, caption, points, columns, draw)
 
 

@@ -54,7 +54,7 @@ def model_sweep(evidence: Evidence) -> Exhibit:
         saturation = checks["generator period at saturation"]
     except KeyError:
         raise Skipped("no sweep of generator periods that reaches saturation") from None
-    sweep = evidence.periods.sort_values("period_ns")
+    sweep = evidence.records["periods"].sort_values("period_ns")
     line = {"period_ns": [saturation, sweep["period_ns"].max()], "latency_us": latency}
     parts = [
         sweep.assign(latency_us=sweep["median_ns"] / 1e3),
