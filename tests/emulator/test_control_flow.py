@@ -75,3 +75,9 @@ def test_each_instance_of_a_control_has_its_own_table(build, through):
     switch.add(Entry("Ingress.first.t", {"x": 1}, "Ingress.first.to", {"y": 5}))
     switch.add(Entry("pipe.Ingress.second.t", {"x": 2}, "Ingress.second.to", {"y": 6}))
     assert through(switch, [[1, 1], [2, 2]], 2) == [[5, 1], [2, 6]]
+
+
+def test_batch_that_takes_every_arm_of_a_long_else_if(build, through):
+    arms = [f"if (hdr.d.a == {n}) {{ hdr.d.b = {255 - n}; }}" for n in range(200)]
+    frames = [[n] for n in range(200)]
+    assert through(build(apply=" else ".join(arms)), frames, 2) == [[n, 255 - n] for (n,) in frames]

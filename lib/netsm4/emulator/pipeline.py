@@ -16,6 +16,7 @@ from netsm4.emulator.state.tables import Table
 from netsm4.emulator.translate.packets import METADATA_BITS
 from netsm4.emulator.translate.program import Program
 from netsm4.emulator.translate.registers import OutOfOrder
+from netsm4.errors import Netsm4Error
 
 PORTS_IN_PIPE = 72  # of the 128 numbers that a pipe has
 
@@ -68,7 +69,9 @@ class Pipeline:
         effects, recording = Effects(self.random), Recording() if batch.traced else None
         try:
             fates, ports, frames, resubmit_data = self._pass(batch, effects, recording)
-        except OutOfOrder:
+        except (OutOfOrder, RecursionError):  # A packet alone needs no order, and less stack.
+            if len(batch.packets) == 1:
+                raise Netsm4Error("the P4 program nests too deeply to run; flatten it") from None
             singles = (batch.take(np.array([lane])) for lane in range(len(batch.packets)))
             return _rejoined(
                 [each for one in singles for each in self.run(one, loop_ports, outcome)]

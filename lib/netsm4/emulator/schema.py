@@ -11,6 +11,7 @@ Json = dict[str, Any]
 
 PORT_METADATA = "$PORT_METADATA"
 _MATCH_TYPES = {"exact": "Exact", "ternary": "Ternary", "lpm": "LPM", "range": "Range"}
+_PORT_KEY_ID = 65575
 _ID_PREFIXES = {"Action": 0x01, "Table": 0x02, "Counter": 0x92, "Register": 0x96, "Port": 0x9B}
 _FIELD_IDS = {
     "$MATCH_PRIORITY": 65537,
@@ -18,6 +19,7 @@ _FIELD_IDS = {
     PACKETS: 65554,
     "$COUNTER_INDEX": 65556,
     "$REGISTER_INDEX": 65557,
+    "$DEFAULT_FIELD": 65576,
 }
 
 
@@ -73,9 +75,12 @@ def _describe(table: Table | Array, ids: _Ids) -> Json:
         return {
             "id": ids["Port", table.name],
             "table_type": "PortMetadata",
-            "key": key,
+            "key": [key[0] | {"id": _PORT_KEY_ID}],
             "data": [
-                _singleton(_field(number, name, _bytes(width)), name != "$DEFAULT_FIELD")
+                _singleton(
+                    _field(_FIELD_IDS.get(name, number), name, _bytes(width)),
+                    name not in _FIELD_IDS,
+                )
                 for number, (name, width) in enumerate(widths, 1)
             ],
         }
@@ -120,7 +125,7 @@ def _register_data(register: Array) -> list[Json]:
 
 def _index_key(name: str) -> Json:
     field = _field(_FIELD_IDS[name], name, {"type": "uint32"})
-    return field | {"mandatory": True, "match_type": "Exact"}
+    return field | {"mandatory": name != "$MATCH_PRIORITY", "match_type": "Exact"}
 
 
 def _field(number: int, name: str, kind: Json) -> Json:

@@ -16,6 +16,7 @@ from netsm4.emulator.language.tokens import COMMENT_OR_STRING, P4Fault, tokenize
 from netsm4.errors import Netsm4Error
 
 MAX_CHARACTERS = 4_000_000
+MAX_EXPANDED = 100_000  # tokens that come from macros
 
 _BUILT_IN = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"](?:core|tna)\.p4[>"]', re.MULTILINE)
 _PRECEDENCE = {
@@ -58,7 +59,7 @@ class Source:
 def preprocess(text: str, filename: str) -> Source:
     """Expand macros and includes. Includes are looked for beside `filename`."""
     if len(text) > MAX_CHARACTERS:
-        raise _too_long(filename)
+        raise Netsm4Error(f"{filename}: a program may have at most {MAX_CHARACTERS:,} characters")
     text = _BUILT_IN.sub("", text.removeprefix("\ufeff").replace("\r\n", "\n"))
     if "#" not in re.sub(COMMENT_OR_STRING, "", text, flags=re.DOTALL):
         return Source(text, filename)
@@ -79,15 +80,11 @@ def _shown(file: str, filename: str) -> str:
     return filename if Path(file).resolve() == Path(filename).resolve() else file
 
 
-def _too_long(filename: str) -> Netsm4Error:
-    return Netsm4Error(f"{filename}: a P4 program may have at most {MAX_CHARACTERS:,} characters")
-
-
 def _expand(text: str, filename: str) -> str:
     import pcpp  # slow, and generated programs do without it
 
     class Preprocessor(pcpp.Preprocessor):
-        expanded = 0
+        expanded = depth = 0
 
         def on_error(self, file: str, line: int, message: str) -> None:
             raise Netsm4Error(f"{_shown(file, filename)}:{line}: {message}")
@@ -114,10 +111,15 @@ def _expand(text: str, filename: str) -> str:
             return True
 
         def expand_macros(self, tokens: list[Any], *others: Any, **named: Any) -> list[Any]:
-            self.expanded += len(tokens)
-            if self.expanded > MAX_CHARACTERS // 4:
-                raise _too_long(filename)
-            return super().expand_macros(tokens, *others, **named)
+            self.expanded += len(tokens) if self.depth else 0
+            if self.expanded > MAX_EXPANDED:
+                raise Netsm4Error(
+                    f"{filename}: macros may expand to at most {MAX_EXPANDED:,} tokens"
+                )
+            self.depth += 1
+            expanded = super().expand_macros(tokens, *others, **named)
+            self.depth -= 1
+            return expanded
 
     preprocessor, output = Preprocessor(), io.StringIO()
     preprocessor.rewrite_paths = []
