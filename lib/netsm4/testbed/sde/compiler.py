@@ -9,6 +9,7 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from netsm4.bfrt.fixed import PIPES
 from netsm4.errors import Netsm4Error
 from netsm4.files import write_text
 from netsm4.programs.common.render import p4_digest
@@ -39,6 +40,12 @@ class Build:
     def outputs(self) -> Path:
         """The compiler's own files: bfrt.json, and each pipeline's binary and logs."""
         return self.folder / "compiled"
+
+    @property
+    def pipelines(self) -> list[Path]:
+        """The folder of each of the program's pipelines, in the order of its `Switch`."""
+        manifest = json.loads((self.outputs / "manifest.json").read_text(encoding="utf-8"))
+        return [self.outputs / pipe["pipe_name"] for pipe in manifest["programs"][0]["pipes"]]
 
     @property
     def log(self) -> Path:
@@ -104,14 +111,28 @@ def _run(build: Build, includes: Path | None) -> str:
 
 
 def _write_conf(build: Build) -> None:
-    """Copy the compiler's .conf with absolute paths: the driver takes others from $SDE_INSTALL."""
-    conf = json.loads((build.outputs / build.conf.name).read_text(encoding="utf-8"))
-    program = conf["p4_devices"][0]["p4_programs"][0]
-    program["bfrt-config"] = str(build.outputs / "bfrt.json")
-    program.pop("model_json_path", None)
-    for pipeline in program["p4_pipelines"]:
-        folder = build.outputs / pipeline["p4_pipeline_name"]
-        pipeline["context"] = str(folder / "context.json")
-        pipeline["config"] = str(folder / "tofino.bin")
-        pipeline["path"] = str(build.outputs)
-    write_text(build.conf, json.dumps(conf, indent=2) + "\n")
+    """Not every bf-p4c writes a .conf, and the driver takes relative paths from $SDE_INSTALL."""
+    pipes = build.pipelines
+    pipelines = [
+        {
+            "p4_pipeline_name": pipe.name,
+            "context": str(pipe / "context.json"),
+            "config": str(pipe / "tofino.bin"),
+            "pipe_scope": list(range(n, PIPES, len(pipes))),
+            "path": str(build.outputs),
+        }
+        for n, pipe in enumerate(pipes)
+    ]
+    program = {
+        "program-name": build.name,
+        "bfrt-config": str(build.outputs / "bfrt.json"),
+        "p4_pipelines": pipelines,
+    }
+    chip = {
+        "chip_family": "tofino",
+        "instance": 0,
+        "pcie_sysfs_prefix": "/sys/devices/pci0000:00/0000:00:03.0/0000:05:00.0",
+        "sds_fw_path": "share/tofino_sds_fw/avago/firmware",
+    }
+    device = {"device-id": 0, "p4_programs": [program], "agent0": "lib/libpltfm_mgr.so"}
+    write_text(build.conf, json.dumps({"chip_list": [chip], "p4_devices": [device]}, indent=2))

@@ -88,7 +88,7 @@ def _placement(tables: list[dict[str, Any]]) -> list[Placed]:
 
 def read_resources(build: Build) -> Resources:
     """The resources of a build that fits."""
-    pipes = [context.parent for context in build.outputs.glob("*/context.json")]
+    pipes = build.pipelines
     if len(pipes) != 1:
         raise Netsm4Error(
             f"{build.name} compiled, with {len(pipes)} pipelines, and only a single one can be "
