@@ -65,5 +65,5 @@ def test_our_fixed_tables_have_the_drivers_names_and_types(shared):
         for action in (None, *ours.actions):
             for name, field in ours.fields(action).items():
                 other = theirs.fields(action)[name]
-                assert (field.type, field.size) == (other.type, other.size), name
+                assert (field.holds, field.size) == (other.holds, other.size), name
                 assert set(field.choices) <= set(other.choices)

@@ -22,7 +22,8 @@ from netsm4.programs.common.render import p4_digest
 from netsm4.records.reading import read_paths
 from netsm4.records.sweeps import trials
 
-SMALL = ["--program", "sm4-4x1", "--payload", "64"]
+SM4 = ["--program", "sm4-4x1", "--payload", "64"]
+SMALL = ["--program", "sipid", "--payload", "16"]  # It loads in no time.
 LAB = """
 program = "sm4-4x1"
 [[switches]]
@@ -60,8 +61,8 @@ def lab(folder, kind="software", address=None):
 
 
 @contextmanager
-def running(name, edit=lambda text: text):
-    with serve(Switch(edit(get_program(name).p4()), name)) as address:
+def running(name):
+    with serve(Switch(get_program(name).p4(), name)) as address:
         yield address
 
 
@@ -87,7 +88,7 @@ def test_with_no_testbed_the_rows_are_modelled_from_counted_loops(cli, tmp_path)
 
 
 def test_an_interrupted_campaign_resumes_to_the_same_files(cli, tmp_path, monkeypatch):
-    arguments = ["measure", "all", *SMALL, "--program", "sm4-1x2", "--out"]
+    arguments = ["measure", "all", *SMALL, "--program", "halfsiphash", "--out"]
     counted, count = [], modelled.count_loops
 
     def interrupted_once(program, sizes):
@@ -100,7 +101,7 @@ def test_an_interrupted_campaign_resumes_to_the_same_files(cli, tmp_path, monkey
     assert cli(*arguments, tmp_path / "a").code != 0
     early = contents(tmp_path / "a")
     assert cli(*arguments, tmp_path / "a").code == cli(*arguments, tmp_path / "a").code == 0
-    assert counted == ["sm4-4x1", "sm4-1x2", "sm4-1x2"]
+    assert counted == ["sipid", "halfsiphash", "halfsiphash"]
     assert all(contents(tmp_path / "a")[name].startswith(text) for name, text in early.items())
     cli(*arguments, tmp_path / "b")
     assert contents(tmp_path / "a") == contents(tmp_path / "b")
@@ -141,12 +142,20 @@ def test_a_mistake_is_named_before_anything_is_written(cli, tmp_path, arguments,
 
 def test_a_software_switch_rehearses_the_hardwares_steps_and_measures_nothing(cli, tmp_path):
     out = tmp_path / "out"
-    assert cli("measure", "all", *SMALL, "--testbed", lab(tmp_path), "--out", out).code == 0
+    assert cli("measure", "all", *SM4, "--testbed", lab(tmp_path), "--out", out).code == 0
     (row,) = rows(out / "rehearsal.csv")
     assert (row["generator"], row["ciphertext"]) == ("chip", "checked")
     assert row["offered_packets"] == row["received_packets"] == "4"
     assert {row["loop_ports"] for row in rows(out / "throughput.csv")} == {"2"}
     assert not any(b"measured" in text for text in contents(out).values())
+
+
+@pytest.mark.parametrize("program", ["sm4-ctr", "chacha-primitives"])
+def test_the_probe_and_the_check_suit_every_framing(cli, tmp_path, program):
+    arguments = ["--program", program, "--payload=16", "--testbed", lab(tmp_path)]
+    assert cli("measure", "latency", *arguments, "--out", tmp_path).code == 0
+    (row,) = rows(tmp_path / "rehearsal.csv")
+    assert row["offered_packets"] == row["received_packets"] == "4"
 
 
 def test_a_switch_that_computes_something_else_is_caught(cli, tmp_path, monkeypatch):
@@ -155,13 +164,13 @@ def test_a_switch_that_computes_something_else_is_caught(cli, tmp_path, monkeypa
         return Switch(source.replace("b = b ^ value", "b = b | value"), name)
 
     monkeypatch.setattr("netsm4.testbed.lab.Switch", miswired)
-    ran = cli("measure", "latency", *SMALL, "--testbed", lab(tmp_path), "--out", tmp_path)
+    ran = cli("measure", "latency", *SM4, "--testbed", lab(tmp_path), "--out", tmp_path)
     assert ran.code == 2 and "disagree on 64 bytes" in ran.err
     assert not (tmp_path / "rehearsal.csv").exists()
 
 
 def test_a_simulator_that_is_called_a_tofino_is_not_believed(cli, tmp_path):
-    with running("sm4-4x1-timed") as address:
+    with running("sipid-timed") as address:
         testbed = lab(tmp_path, "tofino", address)
         ran = cli("measure", "all", *SMALL, "--no-check", "--testbed", testbed, "--out", tmp_path)
     assert ran.code == 2 and "does not keep a chip's time" in ran.err
@@ -180,7 +189,7 @@ def test_a_chips_sweeps_and_latencies_become_rows_that_analysis_reads(cli, tmp_p
     asked = []
     monkeypatch.setattr(Stand, "offer", offer)
     monkeypatch.setattr(Stand, "require_chip", lambda *_: None)
-    with running("sm4-4x1-timed") as address:
+    with running("sipid-timed") as address:
         arguments = ["measure", "all", *SMALL, "--no-check", "--samples=2", "--out", tmp_path]
         arguments += ["--testbed", lab(tmp_path, "tofino", address)]
         assert cli(*arguments, "--trials=1").code == 0
@@ -195,19 +204,19 @@ def test_a_chips_sweeps_and_latencies_become_rows_that_analysis_reads(cli, tmp_p
 
 
 def test_the_program_that_runs_is_done_and_the_next_ones_command_is_given(cli, tmp_path):
-    with running("sm4-4x1-timed") as address:
-        arguments = ["measure", "latency", "--program", "sm4-1x2", *SMALL, "--out", tmp_path]
+    with running("sipid-timed") as address:
+        arguments = ["measure", "latency", "--program", "halfsiphash", *SMALL, "--out", tmp_path]
         arguments += ["--no-check", "--testbed", lab(tmp_path, address=address)]
         ran = cli(*arguments)
-        assert ran.code == 2 and f"netsm4 switch sm4-1x2-timed --listen {address}" in ran.err
+        assert ran.code == 2 and f"netsm4 switch halfsiphash-timed --listen {address}" in ran.err
         failed = cli(
             *arguments, "--start", f"{shlex.quote(sys.executable)} -c exit('{{program}}')x"
         )
         assert failed.code == 2 and "start.log" in failed.err
-    assert [row["program"] for row in rows(tmp_path / "rehearsal.csv")] == ["sm4-4x1"]
-    with serve(Switch(get_program("sm4-1x2-timed").p4(), "sm4-1x2-timed"), address):
+    assert [row["program"] for row in rows(tmp_path / "rehearsal.csv")] == ["sipid"]
+    with serve(Switch(get_program("halfsiphash-timed").p4(), "halfsiphash-timed"), address):
         assert cli(*arguments).code == 0
-    assert [row["program"] for row in rows(tmp_path / "rehearsal.csv")] == ["sm4-4x1", "sm4-1x2"]
+    assert [row["program"] for row in rows(tmp_path / "rehearsal.csv")] == ["sipid", "halfsiphash"]
 
 
 # Stands where MoonGen or tcpreplay would, and gets its frames in through the generator's tables.
@@ -228,7 +237,7 @@ with Client(address, bind=False) as client, read_capture(Path(pcap)) as capture:
 def test_an_external_generator_gets_its_capture_and_rate(cli, tmp_path):
     out = tmp_path / "a folder; echo"
     (tmp_path / "send.py").write_text(EXTERNAL)
-    with running("sm4-4x1-timed") as address:
+    with running("sipid-timed") as address:
         arguments = ["measure", "throughput", *SMALL, "--no-check", "--out", out]
         arguments += ["--testbed", lab(tmp_path, address=address), "--generator"]
         program = shlex.join([sys.executable, str(tmp_path / "send.py"), address])

@@ -54,14 +54,14 @@ def encode_data(message: Message, table: Table, entry: Entry) -> None:
     fields, add = table.fields(entry.action), data.fields.add
     for name, value in drawn(entry).data.items():
         field = fields[name]
-        if field.type == "number":
+        if field.holds == "number":
             # A register that is read from every pipe repeats its field, once for each.
             for number in value if isinstance(value, list) else (value,):
                 add(field_id=field.id, stream=number.to_bytes(field.size))
-        elif field.type == "bool":
+        elif field.holds == "bool":
             add(field_id=field.id, bool_val=bool(value))
         else:
-            add(field_id=field.id, **{_VALUE_NAMES[field.type]: value})
+            add(field_id=field.id, **{_VALUE_NAMES[field.holds]: value})
 
 
 _VALUE_NAMES = {"string": "str_val", "buffer": "stream", "float": "float_val"}
@@ -74,11 +74,11 @@ class Decoder:
         self._table = table
         self._key = _by_id([*table.key.values(), *filter(None, [table.priority])])
         self._zeros = {name: _ZEROS.get(field.match, 0) for name, field in table.key.items()}
-        self._actions = {
+        self._actions: dict[int, tuple[str | None, dict[int, Field], dict[str, int]]] = {
             action.id: (name, _by_id(table.fields(name).values()), dict.fromkeys(action.data, 0))
             for name, action in table.actions.items()
         }
-        self._plain = (None, _by_id(table.data.values()), {})
+        self._actions[0] = (None, _by_id(table.data.values()), {})
 
     def key(self, message: Message) -> tuple[dict[str, Match], int | None]:
         table = self._table
@@ -99,7 +99,7 @@ class Decoder:
     def entry(self, message: Message, per_pipe: bool = False) -> Entry:
         """With `per_pipe`, a register's values are gathered into lists."""
         table, given = self._table, message.data
-        known = self._actions.get(given.action_id) if given.action_id else self._plain
+        known = self._actions.get(given.action_id)
         if known is None:
             raise Netsm4Error(f"table {table.name} has no action with id {given.action_id}")
         action, fields, zeros = known
@@ -113,7 +113,7 @@ class Decoder:
             value = getattr(item, kind)
             if kind == "int_arr_val":
                 value = list(value.val)
-            elif kind == "stream" and field.type != "buffer":
+            elif kind == "stream" and field.holds != "buffer":
                 value = self._number(field, value)
             if per_pipe and field.per_pipe:
                 data.setdefault(field.name, []).append(value)

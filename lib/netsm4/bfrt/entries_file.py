@@ -16,6 +16,7 @@ FORMAT = 1
 MAX_BYTES = 128 << 20
 _EXACT_IN_JSON = 1 << 53  # Other tools round a larger number, so it is written as text.
 _MAX_BITS = 4096
+_KINDS: dict[type, str] = {str: "text", list: "a list", dict: "an object"}
 _MAC = re.compile(r"[0-9a-f]{2}([:-][0-9a-f]{2}){5}", re.IGNORECASE)
 _PARTS = {kind: [field.name for field in fields(kind)] for kind in (Ternary, Lpm, Range)}
 _MATCHES = {frozenset(names): kind for kind, names in _PARTS.items()}
@@ -69,7 +70,9 @@ def read_entries(path: Path) -> EntriesFile:
     try:
         return _file(json.loads(content, object_pairs_hook=_object))
     except json.JSONDecodeError as error:
-        raise Netsm4Error(f"{path}:{error.lineno}: {error.msg}; the file must be JSON") from None
+        raise Netsm4Error(
+            f"{path}:{error.lineno}: {error.msg}; it must be JSON, without comments or spare commas"
+        ) from None
     except UnicodeDecodeError:
         raise Netsm4Error(f"{path} is not text; save it as UTF-8") from None
     except (RecursionError, ValueError):
@@ -98,8 +101,7 @@ def _members(value: Any, **types: type) -> dict[str, Any]:
         if name not in types and name != "comment":
             raise Netsm4Error(f"{name[:80]!r} is not one of {', '.join(types)}, comment")
         if not isinstance(item, types.get(name, object)):
-            kind = {str: "text", list: "a list", dict: "an object"}[types[name]]
-            raise Netsm4Error(f"{name} must be {kind}")
+            raise Netsm4Error(f"{name} must be {_KINDS[types[name]]}")
     return given
 
 

@@ -21,7 +21,7 @@ class Field:
 
     id: int
     name: str
-    type: str  # "number", "bool", "string", "float", "buffer" or "container"
+    holds: str  # "number", "bool", "string", "float", "buffer" or "container"
     bits: int
     size: int  # bytes on the wire
     match: type | None = None  # for a key field: int, Ternary, Lpm or Range
@@ -58,8 +58,9 @@ class Table:
 
     @cached_property
     def _fields(self) -> dict[str | None, Mapping[str, Field]]:
-        by_action = {name: {**action.data, **self.data} for name, action in self.actions.items()}
-        return {None: self.data, **by_action}
+        fields: dict[str | None, Mapping[str, Field]] = {None: self.data}
+        fields.update((name, {**one.data, **self.data}) for name, one in self.actions.items())
+        return fields
 
     def normal_key(self, entry: Entry) -> tuple[dict[str, Match], int | None]:
         """An entry's key and priority as a switch holds them: every field, and values masked."""
@@ -90,7 +91,7 @@ class Table:
             field = fields.get(name)
             if field is None:
                 raise _unknown(f"{entry.action or self.name} has no data field", name, fields)
-            if field.type != "number" or type(value) is not int or value >> field.bits:
+            if field.holds != "number" or type(value) is not int or value >> field.bits:
                 self._check_datum(field, value)
         if self.kind == "MatchAction_Direct" and (len(data) < len(fields) or not entry.action):
             self._check_complete(entry)
@@ -137,7 +138,7 @@ class Table:
 
     def _check_datum(self, field: Field, value: Any) -> None:
         """Data may be key material, so the message leaves the value out."""
-        if field.type in ("number", "bool"):
+        if field.holds in ("number", "bool"):
             if isinstance(value, Fresh):
                 fits = 0 < value.bits <= field.bits
             else:
@@ -146,7 +147,7 @@ class Table:
         elif field.choices:
             fits, wanted = value in field.choices, f"one of {', '.join(field.choices)}"
         else:
-            kind = {"string": str, "buffer": bytes, "float": float}.get(field.type, list)
+            kind = {"string": str, "buffer": bytes, "float": float}.get(field.holds, list)
             fits, wanted = isinstance(value, kind), f"a value of type {kind.__name__}"
         if not fits:
             raise Netsm4Error(f"{field.name} in table {self.name} takes {wanted}")
@@ -226,7 +227,7 @@ def _field(described: Mapping[str, Any]) -> Field:
     return Field(
         id=described["id"],
         name=described["name"],
-        type="string" if kind == "enum" else kind,
+        holds="string" if kind == "enum" else kind,
         bits=bits,
         size=(bits + 7) // 8,
         match=_MATCHES.get(described.get("match_type", "")),

@@ -8,6 +8,7 @@ from netsm4.bfrt.fixed import GENERATOR_HEADER_BYTES
 from netsm4.campaigns.generators import PATIENCE, wait_until
 from netsm4.campaigns.stand import Stand
 from netsm4.errors import Netsm4Error
+from netsm4.packets.frames import SHORTEST_FRAME
 from netsm4.programs.common.site import DEFAULT_SITE, EVERYWHERE, HOST_PORT, LINK_PORT, Key, Policy
 from netsm4.programs.common.wire import Mode
 from netsm4.testbed.software import SoftwareSwitch
@@ -18,8 +19,8 @@ _SOURCE_MAC = slice(6, 12)
 def check_ciphertext(stand: Stand, key: Key, sizes: Sequence[int]) -> None:
     """`key` is the one that the switch encrypts with on its first protected path.
 
-    The frame that leaves must equal the software switch's. Where the switch draws a nonce, the
-    software switch must instead decrypt it to the frame that was sent.
+    The software switch must decrypt what leaves to the frame that was sent, which holds whatever
+    nonce was drawn. If the program cannot decrypt, the two switches must make the same frame.
     """
     program = stand.lab.testbed.program
     policy = Policy(EVERYWHERE, EVERYWHERE, key.switch_id, key.switch_id)
@@ -29,7 +30,7 @@ def check_ciphertext(stand: Stand, key: Key, sizes: Sequence[int]) -> None:
             sent = stand.frames(random.Random(size).randbytes(size))[0]
             left = _through(stand, sent)
             port, given, wanted = (
-                (LINK_PORT, left, sent) if program.nonce_bytes else (HOST_PORT, sent, left)
+                (LINK_PORT, left, sent) if program.decrypts else (HOST_PORT, sent, left)
             )
             made = [_bare(out.frame) for out in twin.send(port, [given]).departures]
             if made != [_bare(wanted)]:
@@ -68,5 +69,5 @@ def _through(stand: Stand, frame: bytes) -> bytes:
 
 
 def _bare(frame: bytes) -> bytes:
-    """Without the destination MAC, which the chip's generator overwrites."""
-    return frame[GENERATOR_HEADER_BYTES:]
+    """Padded as on a wire, and without the destination MAC, which the generator overwrites."""
+    return frame.ljust(SHORTEST_FRAME, b"\0")[GENERATOR_HEADER_BYTES:]

@@ -20,7 +20,7 @@ from netsm4.programs.common.wire import Suite
 # The first is the lab of most figures, and the only one for which latency is given.
 PAPERS_PORTS = (model.ONE_LOOP_PORT, model.SM4_SPLIT, model.CHACHA_SPLIT, model.INTERNAL_PORTS)
 
-_SHARES = (0.5, 1.0, 1.25, 2.0)  # of the peak rate, offered in turn
+_SHARES = (0.5, 1.0, 1.1, 1.25, 1.5, 2.0)  # of the peak rate, offered in turn
 _LINKS_GBPS = (10, 25, 40, 50, 100)
 _ROCE_BYTES, _PATH_MTU = 16, 256  # a SEND's header and ICRC; the largest MTU that fits a payload
 

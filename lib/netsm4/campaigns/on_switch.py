@@ -111,10 +111,7 @@ def _connect(
 def _start_hint(name: str, spec: SwitchSpec) -> str:
     if spec.kind == "software":
         return shlex.join(["netsm4", "switch", name, "--listen", str(spec.address)])
-    return (
-        f"netsm4 compile {name} --out build/{name} && "
-        f"$SDE/run_switchd.sh -c build/{name}/{name}.conf"
-    )
+    return f"netsm4 compile {name} --out build && $SDE/run_switchd.sh -c $PWD/build/{name}.conf"
 
 
 def _run(

@@ -51,4 +51,5 @@ def serve(switch: Switch, listen: str = "127.0.0.1:0") -> Iterator[str]:
         try:
             yield f"{host}:{bound}"
         finally:
-            server.stop(None).wait()
+            # With no grace at all, gRPC logs an error in every client that has only just left.
+            server.stop(grace=0.5).wait()
