@@ -8,6 +8,7 @@ from pathlib import Path
 
 import matplotlib.style
 from cycler import cycler
+from matplotlib.font_manager import get_font_names
 
 # Okabe and Ito's colours for colour-blind readers, without the yellow that is faint on white.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000")
@@ -71,6 +72,9 @@ KNOWN = tuple(_LOOKS)
 _SPARE_COLOURS = ("#332288", "#882255", "#999933", "#44AA99", "#AA4499", "#117733", "#CC6677")
 _SPARE_MARKERS = ("d", "*", "h", "<", ">")
 
+# For labels that matplotlib's own font cannot spell.
+_CJK_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC")
+
 
 def ordered(programs: Iterable[str]) -> list[str]:
     """Each name once: the known systems in their fixed order, then the others by name."""
@@ -93,5 +97,8 @@ def look(program: str) -> Look:
 def styled() -> Iterator[None]:
     """Apply the style inside the block, whatever the user's own matplotlib settings are."""
     sheet = Path(__file__).with_name("paper.mplstyle")
-    with matplotlib.style.context(["default", sheet, {"axes.prop_cycle": cycler(color=PALETTE)}]):
+    installed = set(get_font_names())
+    fonts = ["DejaVu Sans", *(name for name in _CJK_FONTS if name in installed)]
+    settings = {"axes.prop_cycle": cycler(color=PALETTE), "font.family": fonts}
+    with matplotlib.style.context(["default", sheet, settings]):
         yield
