@@ -37,6 +37,12 @@ def test_interval_of_many_trials_follows_students_t(run):
     assert row["high"] - 7 == pytest.approx(2.060 / 5, abs=1e-3)
 
 
+def test_interval_of_a_hash_rate_is_in_hashes(run):
+    run.write("s.csv", "program,payload_bytes,pps", *(f"sipid,16,{n}e6" for n in (149, 150, 151)))
+    row = measured(figures.sipid_fig3(run.evidence())).iloc[0]
+    assert (row["low"], row["high"]) == pytest.approx((147.516, 152.484), abs=1e-3)
+
+
 def test_measured_rows_are_markers_modelled_rows_lines_and_the_legend_says_which(run):
     rows = [f"sm4-4x2,{size},5,{kind}" for size in (64, 128) for kind in ("measured", "modelled")]
     run.write("s.csv", f"{SUMMARY},source", *rows)
@@ -129,8 +135,9 @@ def test_perftest_over_all_sizes_on_one_link_is_drawn_against_size(run):
 
 def test_published_overhead_is_marked_above_the_round_trip_in_clear(run):
     run.write("r.csv", "link_gbps,encrypted,bytes,trial,rtt_us", "100,no,64,1,4", "100,yes,64,1,30")
-    rows = figures.fig8b(run.evidence()).rows.set_index("source")
-    assert rows.loc["published", "rtt_us"] == pytest.approx(27.4)
+    exhibit = figures.fig8b(run.evidence())
+    assert exhibit.rows["overhead_us"].dropna().tolist() == [26, 23.4]
+    assert exhibit.figure().axes[0].lines[0].get_ydata() == pytest.approx([27.4])
 
 
 def test_every_figure_and_table_can_be_fed_from_a_users_files(run):

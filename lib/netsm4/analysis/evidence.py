@@ -166,7 +166,9 @@ def _marked_stale(tables: dict[str, pd.DataFrame]) -> tuple[dict[str, pd.DataFra
 
 
 def _keys_of(row: Mapping[Any, Any]) -> int | None:
-    return None if pd.isna(row.get("keys")) else int(row["keys"])
+    """The number of keys that the recorded build was sized for."""
+    keys = row.get("built_for", row.get("keys"))
+    return None if pd.isna(keys) else int(keys)
 
 
 def _stale_where(rows: pd.DataFrame, stale: Any) -> pd.DataFrame:

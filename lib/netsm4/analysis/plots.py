@@ -11,12 +11,15 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import EngFormatter, NullLocator
 
 from netsm4.analysis.exhibit import Draw, Skipped
 from netsm4.analysis.style import Look, looks, ordered
 from netsm4.analysis.tables import heading, number
+
+Marks = dict[str, Artist]  # what a legend shows, by its label
 
 MOST_SERIES = 40
 PAGE_INCHES = 7.0
@@ -25,6 +28,7 @@ _LEGEND_POINTS = 6.5
 _SOURCE_ORDER = ("measured", "compiler", "emulated", "modelled", "published")
 # These tell apart the setups of one system, whose colour and marker never change.
 _FILLS = ("full", "left", "bottom", "right", "top")
+_ARROW = Path([(0, 0), (0, 1), (-0.22, 0.65), (0, 1), (0.22, 0.65)])
 _SHADES = (1.0, 0.55, 0.3)
 
 
@@ -72,9 +76,9 @@ def curves(
     log: bool = False,
     x_label: str = "",
     y_label: str = "",
-) -> dict[str, Artist]:
+) -> Marks:
     """Draw each series, and return its mark by its label. Bars are 95% confidence intervals."""
-    marks: dict[str, Artist] = {}
+    marks: Marks = {}
     for label, look, nth, rows in _series(points):
         source, rows = rows["source"].iloc[0], rows.sort_values(x)
         if source == "modelled":
@@ -84,10 +88,20 @@ def curves(
         (marks[label],) = axes.plot(rows[x], rows[y], **style)
         if "trials" in rows and not (repeated := rows[rows["trials"] > 1]).empty:
             reach = [repeated[y] - repeated["low"], repeated["high"] - repeated[y]]
-            axes.errorbar(repeated[x], repeated[y], reach, fmt="none", color=look.colour, lw=0.8)
+            axes.errorbar(
+                repeated[x], repeated[y], np.abs(reach), fmt="none", color=look.colour, lw=0.8
+            )
         if "saturated" in rows and not (bounds := rows[rows["saturated"].eq(False)]).empty:
-            arrow = {"ls": "", "marker": r"$\uparrow$", "ms": 12, "mew": 0, "color": "black"}
-            (marks["never saturated: a lower bound"],) = axes.plot(bounds[x], bounds[y], **arrow)
+            arrow: dict[str, Any] = {
+                "marker": _ARROW,
+                "ms": 18,
+                "mew": 0.7,
+                "mfc": "none",
+                "color": "black",
+            }
+            (marks["never saturated: a lower bound"],) = axes.plot(
+                bounds[x], bounds[y], ls="", **arrow
+            )
     axes.set(xlabel=x_label or heading(x), ylabel=y_label or heading(y))
     _x_ticks(axes, sorted(set(points[x])))
     if log and (points[y] > 0).all():
@@ -132,8 +146,8 @@ def ranking(points: pd.DataFrame, value: str, label: str, *, log: bool = False) 
                 axes.plot(x, y, **_marker(look, source))
             else:
                 axes.barh(y, x - start, 0.62, left=start, color=look.colour)
-            offset = {"xytext": (5, 0), "textcoords": "offset points"}
-            axes.annotate(number(x), (x, y), va="center", size=6.5, **offset)  # type: ignore[arg-type]
+            offset: dict[str, Any] = {"xytext": (5, 0), "textcoords": "offset points"}
+            axes.annotate(number(x), (x, y), va="center", size=6.5, **offset)
             labels.append(_shortened(name, 34))
         if logarithmic:
             axes.set_xscale("log")
@@ -149,12 +163,12 @@ def sideways(axes: Axes, labels: list[str]) -> None:
     """Name the lines of a figure that is read from top to bottom."""
     axes.set_yticks(range(len(labels)), labels, size=6.5)
     axes.set_ylim(len(labels) - 0.4, -0.6)
-    axes.tick_params(axis="y", length=0)
+    axes.tick_params(axis="y", length=0, pad=5)
     axes.grid(False, axis="y")
     axes.grid(True, axis="x")
 
 
-def legend(figure: Figure, marks: dict[str, Artist]) -> None:
+def legend(figure: Figure, marks: Marks) -> None:
     """Put the legend below the axes, and make the figure taller by its height."""
     inches, font = figure.get_figwidth(), FontProperties(size=_LEGEND_POINTS)
     labels = [textwrap.fill(_shortened(label, 150), int(15 * inches)) for label in marks]
@@ -217,7 +231,7 @@ def _x_ticks(axes: Axes, values: list[float]) -> None:
 
 
 def _plain_numbers(axis: Any) -> None:
-    axis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
+    axis.set_major_formatter(EngFormatter(sep=""))
     axis.set_minor_locator(NullLocator())
 
 

@@ -11,10 +11,8 @@ from netsm4.records.formats import FORMATS, conditions
 MOST_POINTS = 20_000
 
 # Two-sided 95% points of Student's t by degrees of freedom. Between them it is linear in 1/df.
-_T_95 = {
-    **{1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 7: 2.365, 8: 2.306},
-    **{10: 2.228, 15: 2.131, 20: 2.086, 30: 2.042, 60: 2.000, np.inf: 1.960},
-}
+_FREEDOMS = np.array([1, 2, 3, 4, 5, 6, 8, 10, 15, 30, np.inf])
+_T_95 = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.306, 2.228, 2.131, 2.042, 1.960)
 _OWN = "own:"
 # The columns that say where a point lies, by which figures and claims choose their rows.
 _PLACE = ("program", "source", "payload_bytes", "loop_ports", "link_gbps", "encrypted", "bytes")
@@ -106,7 +104,9 @@ def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     rows = pd.concat(filled or frames[:1], ignore_index=True)
     text = [name for name in rows if pd.api.types.is_string_dtype(rows[name].dropna())]
     rows = rows.fillna(dict.fromkeys(text, ""))
-    lacking = {name: frame[name].dtype for frame in frames for name in frame if name not in rows}
+    lacking = {
+        str(name): frame[name].dtype for frame in frames for name in frame if name not in rows
+    }
     words = pd.api.types.is_string_dtype
     return rows.assign(**{name: "" if words(kind) else np.nan for name, kind in lacking.items()})
 
@@ -124,7 +124,7 @@ def _mean(trials: pd.DataFrame, keys: list[str], value: str) -> pd.DataFrame:
     _check_size(trials, keys, groups.ngroups)
     count, mean = groups[value].size(), groups[value].mean()
     freedom = (count - 1).clip(lower=1).to_numpy()
-    t = np.interp(-1 / freedom, [-1 / df for df in _T_95], list(_T_95.values()))
+    t = np.interp(-1 / freedom, -1 / _FREEDOMS, _T_95)
     half = groups[value].std() / np.sqrt(count) * t
     files = groups["file"].nunique()
     spanned = _lines(groups["file"].first(), groups["line"].min(), groups["line"].max())

@@ -143,8 +143,8 @@ _FORMATS = (
     Format(
         "keys",
         (_PROGRAM, Column("keys", "whole"), *_notes("compiled", "accepted", "limit", "chip"))
-        + (*_CITED, *_BUILD),
-        results=("keys", "compiled", "accepted", "limit"),
+        + (Column("built_for", "whole").optional(), *_CITED, *_BUILD),
+        results=("keys", "built_for", "compiled", "accepted", "limit"),
     ),
     Format(
         "loops",

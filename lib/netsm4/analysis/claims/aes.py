@@ -117,19 +117,19 @@ CLAIMS = (
     ),
     Claim(
         "aes.pass_tables", "A pass goes through 32 scrambled tables",
-        COUNT, BUILT, lambda f: f.tables("aes-128", r"AES_PATTERN"),
+        COUNT, BUILT, lambda f: f.tables("aes-128", r"scrambled"),
     ),
     Claim(
-        "aes.sram", "It takes less than 15% of the SRAM",
+        "aes.sram", "P4-AES takes less than 15% of the SRAM",
         BELOW, BUILT, lambda f: f.resource("aes-256", "sram"),
     ),
     Claim(
-        "aes.tables", "It takes less than 25% of the tables",
+        "aes.tables", "P4-AES takes less than 25% of the tables",
         BELOW, BUILT, lambda f: table_share(f, "aes-256"),
         "Ours also has tables for policy, routing, framing and drops.",
     ),
     Claim(
-        "aes.vliw", "It takes less than 10% of the instructions",
+        "aes.vliw", "P4-AES takes less than 10% of the instructions",
         BELOW, BUILT, lambda f: f.resource("aes-256", "vliw"),
         "Ours also has actions for policy, routing, framing and drops.",
     ),

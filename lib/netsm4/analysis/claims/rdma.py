@@ -57,7 +57,7 @@ def _fills_the_link(facts: Facts) -> bool:
     shares = {row["link_gbps"]: 100 * row["gbps"] / row["clear"] for row in pairs}
     link = min(shares, key=shares.__getitem__)
     facts.notes.append(
-        f"At worst it has {shares[link]:.0f}% of the rate in clear, on a link of {link:g} Gbps."
+        f"At worst it has {shares[link]:.1f}% of the rate in clear, on a {link:g} Gbps link."
     )
     if pd.notna(ports := pairs[-1]["loop_ports"]):
         facts.notes.append(f"Loop ports: {ports:g}.")

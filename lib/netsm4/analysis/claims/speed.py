@@ -142,17 +142,17 @@ CLAIMS = (
         "header; a frame of about 100 B on a front port would give the published rate.",
     ),
     Claim(
-        "sm4.gain_over_chacha", "On one loop port it beats P4-ChaCha by up to 104.58%",
+        "sm4.gain_over_chacha", "On one loop port, (4,2) beats P4-ChaCha by up to 104.58%",
         GAIN, TIMED, lambda f: _largest_gain(f, "chacha20"),
         "Our baseline is our own ChaCha20, whose looping frame is longer than P4-ChaCha's 155 B.",
     ),
     Claim(
-        "sm4.gain_over_aes", "On one loop port it beats P4-AES by up to 293.85%",
+        "sm4.gain_over_aes", "On one loop port, (4,2) beats P4-AES by up to 293.85%",
         GAIN, TIMED, lambda f: _largest_gain(f, "aes-256"),
         "The paper takes its baseline from P4-ChaCha's paper; ours is our own AES-256.",
     ),
     statement(
-        "sm4.fastest", "IV-A", "On one loop port it is faster than both at every payload",
+        "sm4.fastest", "IV-A", "On one loop port, (4,2) beats both at every payload",
         TIMED, lambda f: _first_is_highest(f, [f.rates(p) for p in (SM4, "chacha20", "aes-256")]),
     ),
     statement(
@@ -160,15 +160,15 @@ CLAIMS = (
         TIMED, lambda f: _falls(f, (SM4, "chacha20", "aes-256")),
     ),
     Claim(
-        "sm4.thirty_ports.gbps", "It reaches 214 Gbps on 30 loop ports",
+        "sm4.thirty_ports.gbps", "NET-SM4(4,2) reaches 214 Gbps on 30 loop ports",
         RATE, TIMED, _peak, _PIPES,
     ),
     Claim(
-        "sm4.gain_over_chacha_all_ports", "On 30 loop ports it beats P4-ChaCha on 29 by 106.96%",
+        "sm4.gain_over_chacha_all_ports", "At its peak, (4,2) beats P4-ChaCha by 106.96%",
         GAIN, TIMED, _peak_gain, f"{_PIPES} The baseline is our own ChaCha20.",
     ),
     statement(
-        "sm4.fastest_at_peak", "IV-A", "On those ports it beats P4-ChaCha at every payload",
+        "sm4.fastest_at_peak", "IV-A", "At its peak, (4,2) beats P4-ChaCha at every payload",
         TIMED, lambda f: _first_is_highest(f, _at_peak(f)),
     ),
     statement(
@@ -192,13 +192,13 @@ CLAIMS = (
         RATIO, TIMED, _twice,
     ),
     Claim(
-        "sm4.latency_low", "Its latency lies between 10 and 40 µs: the lower end",
+        "sm4.latency_low", "Latency of (4,2) is 10 to 40 µs: the lower end",
         AT_LEAST, TIMED, lambda f: _latency_range(f).min(),
         "The model counts only time inside the switch, with empty queues. The paper does not say "
         "where it measured, or under what load.",
     ),
     Claim(
-        "sm4.latency_high", "Its latency lies between 10 and 40 µs: the upper end",
+        "sm4.latency_high", "Latency of (4,2) is 10 to 40 µs: the upper end",
         AT_MOST, TIMED, lambda f: _latency_range(f).max(),
     ),
     statement(

@@ -30,8 +30,14 @@ def of(points: pd.DataFrame, *programs: str) -> pd.DataFrame:
 
 
 def of_or_new(points: pd.DataFrame, *programs: str) -> pd.DataFrame:
-    """The rows of these programs, and of any that we do not know."""
-    return points[points["program"].isin(programs) | ~points["program"].isin(KNOWN)]
+    """The rows of these programs, and of any that we do not know.
+
+    Another configuration of the paper's design, such as sm4-8x2, stands only beside the four.
+    """
+    new = ~points["program"].isin(KNOWN)
+    if not set(PAPER) <= set(programs):
+        new &= (points["source"] == "measured") | ~points["program"].str.fullmatch(r"sm4-\d+x\d+")
+    return points[points["program"].isin(programs) | new]
 
 
 def whole_groups(points: pd.DataFrame) -> pd.DataFrame:

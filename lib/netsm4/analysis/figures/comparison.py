@@ -43,7 +43,8 @@ def fig6b(evidence: Evidence) -> Exhibit:
 
     def draw(figure: Figure) -> None:
         figure.set_figwidth(plots.PAGE_INCHES if len(panels) > 1 else figure.get_figwidth())
-        marks, row = {}, figure.subplots(1, len(panels), squeeze=False)[0]
+        marks: plots.Marks = {}
+        row = figure.subplots(1, len(panels), squeeze=False)[0]
         for axes, split in zip(row, panels, strict=True):
             marks |= plots.curves(axes, points[points["split"] == split], "payload_bytes", "gbps")
             axes.set_title(titles[split])
@@ -55,7 +56,7 @@ def fig6b(evidence: Evidence) -> Exhibit:
     caption = (
         "Peak throughput when the switch's 34 ports are shared between looping and input. The "
         "best split is the model's, or the best of those measured. Column cap names the limit; "
-        "that of the pipes, one pass a clock tick, is unconfirmed."
+        f"that of the pipes, one pass a clock tick, is unconfirmed. {shared.CHACHA_IS_DERIVED}"
     )
     columns = ["program", "payload_bytes", "gbps", "source", "split", "loop_ports", "cap"]
     return exhibit("fig6b", "NET-SM4 Fig. 6(b)", caption, points, columns, draw)

@@ -99,11 +99,12 @@ def faster(evidence: Evidence) -> Exhibit:
     def draw(figure: Figure) -> None:
         count = len(panels) + (not built.empty)
         figure.set_figwidth(plots.PAGE_INCHES if count > 1 else figure.get_figwidth())
-        marks, row = {}, figure.subplots(1, count, squeeze=False)[0]
+        marks: plots.Marks = {}
+        row = figure.subplots(1, count, squeeze=False)[0]
         for axes, (rows, y) in zip(row, panels, strict=False):
             marks |= plots.curves(axes, rows, "payload_bytes", y)
         if not built.empty:
-            marks |= _share_bars(row[-1], plots.in_order(built))
+            marks = _share_bars(row[-1], plots.in_order(built)) | marks
         plots.legend(figure, marks)
 
     caption = "Throughput and latency on one loop port, and the share of a pipe that each takes."
@@ -127,12 +128,14 @@ def speedup(evidence: Evidence) -> Exhibit:
     return exhibit("speedup", "Gain over the paper's design", caption, points, columns)
 
 
-def _share_bars(axes: Axes, built: pd.DataFrame) -> dict:
-    marks, width = {}, 0.8 / len(built)
+def _share_bars(axes: Axes, built: pd.DataFrame) -> plots.Marks:
+    marks: plots.Marks = {}
+    width = 0.8 / len(built)
     for nth, row in enumerate(built.to_dict("records")):
         system = look(row["program"])
         places = np.arange(len(SHARES)) - 0.4 + width * (nth + 0.5)
-        bars = axes.bar(places, [row[share] for share in SHARES], width, color=system.colour)
+        heights = [row[share] for share in SHARES]
+        bars = axes.bar(places, heights, 0.9 * width, color=system.colour)
         marks[plots.series_label(system, row["source"], row["setup"])] = bars[0]
     axes.set_xticks(range(len(SHARES)), [heading(s).removesuffix(" (%)") for s in SHARES], size=6)
     axes.set(xlabel="Resource", ylabel="Share of a pipe (%)")

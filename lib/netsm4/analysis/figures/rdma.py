@@ -1,5 +1,7 @@
 """RDMA across two switches: the paper's Fig. 8, and the loop ports that a link needs."""
 
+from typing import Any
+
 import pandas as pd
 
 from netsm4.analysis import plots
@@ -36,18 +38,21 @@ def fig8b(evidence: Evidence) -> Exhibit:
     points = required(evidence.round_trips, choosing.RDMA_COLUMNS.format("rtt_us"))
     points, x = _slice(points, "bytes", "link_gbps")
     overhead = evidence.number("sm4.rtt_overhead")
-    clear = points[points["program"] == "clear"].sort_values(["source", x]).head(1)
-    marked = clear[["link_gbps", "bytes", "rtt_us"]].assign(
-        program="sm4-4x2", source="published", setup=f"+{overhead:g} µs"
-    )
-    points = stacked([points, marked.assign(rtt_us=marked["rtt_us"] + overhead)])
+    place = ["source", "link_gbps", "bytes"]
+    clear = points[points["program"] == "clear"].drop_duplicates(place)
+    base = points.join(clear.set_index(place)["rtt_us"].rename("base"), on=place)["base"]
+    points["overhead_us"] = (points["rtt_us"] - base).where(points["program"] != "clear")
+    stated: dict[str, Any] = {"program": "sm4-4x2", "source": "published", "overhead_us": overhead}
+    mark = clear.head(1).assign(**stated, setup=f"clear + {overhead:g} µs", trials=1)
+    drawn = stacked([points, mark.assign(rtt_us=mark["rtt_us"] + overhead)])
+    points = stacked([points, pd.DataFrame([stated])])
     caption = (
         "The round trip through two switches; modelled times leave out hosts and cables. The "
         f"paper gives only an overhead, {overhead:g} µs, and no message size: it is marked above "
         "the first round trip in clear."
     )
-    columns = ["program", "link_gbps", "bytes", "rtt_us", "source"]
-    draw = plots.chart(points, x, "rtt_us")
+    columns = ["program", "link_gbps", "bytes", "rtt_us", "overhead_us", "source"]
+    draw = plots.chart(drawn, x, "rtt_us", log=drawn["rtt_us"].max() > 100 * drawn["rtt_us"].min())
     return exhibit("fig8b", "NET-SM4 Fig. 8(b)", caption, points, columns, draw)
 
 

@@ -57,7 +57,9 @@ def sipid_fig2(evidence: Evidence) -> Exhibit:
 def sipid_fig3(evidence: Evidence) -> Exhibit:
     """Hash rate against the length of the input."""
     wanted = f"{choosing.RATE_COLUMNS} of sipid or halfsiphash"
-    points = required(shared.like_the_paper(evidence.rates, HASHES), wanted, "payload_bytes")
+    points = required(
+        shared.like_the_paper(_in_mpps(evidence.rates), HASHES), wanted, "payload_bytes"
+    )
     caption = f"Peak hash rate, {shared.ON_INTERNAL_PORTS}"
     labels = {"x_label": "Input (B)", "y_label": "Hash rate (million/s)"}
     draw = plots.chart(points, "payload_bytes", "mpps", **labels)
@@ -72,7 +74,7 @@ def sipid_table5(evidence: Evidence) -> Exhibit:
 
 def chacha_throughput(evidence: Evidence) -> Exhibit:
     """The slides' chart of message rates on a SmartNIC. No rate of a switch is drawn in it."""
-    points = of(evidence.rates, "nic-forward", *PRIMITIVES, "host-enc")
+    points = of(_in_mpps(evidence.rates), "nic-forward", *PRIMITIVES, "host-enc")
     points = plots.in_order(points, "payload_bytes")
     stated = points["source"] == "published"
     chips = ", ".join(sorted(set(points["chip"][stated])))
@@ -110,3 +112,9 @@ def latency_cuts(latencies: pd.DataFrame) -> pd.DataFrame:
     return groups.agg(
         least_cut=("cut", "min"), greatest_cut=("cut", "max"), origin=("origin", "first")
     ).reset_index()
+
+
+def _in_mpps(rates: pd.DataFrame) -> pd.DataFrame:
+    """With the interval around `mpps`, where it was around `gbps`."""
+    scale = (rates["mpps"] / rates["gbps"]).fillna(0)
+    return rates.assign(low=rates["low"] * scale, high=rates["high"] * scale)

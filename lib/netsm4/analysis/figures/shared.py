@@ -10,6 +10,9 @@ from netsm4.analysis.exhibit import Exhibit, exhibit
 from netsm4.analysis.figures import choosing
 from netsm4.analysis.figures.choosing import SHARES, of_or_new, required
 
+ON_INTERNAL_PORTS = "on the two internal loop ports unless the legend names others."
+CHACHA_IS_DERIVED = "P4-ChaCha's published point is derived from NET-SM4's percentage."
+
 
 def on_one_port(points: pd.DataFrame, programs: Sequence[str]) -> pd.DataFrame:
     return choosing.whole_groups(of_or_new(points[points["loop_ports"] == 1], *programs))
@@ -19,6 +22,8 @@ def one_port_rates(evidence: Evidence, name: str, title: str, programs: Sequence
     wanted = f"{choosing.RATE_COLUMNS} of {', '.join(programs)} or a new program on one loop port"
     points = required(on_one_port(evidence.rates, programs), wanted, "payload_bytes")
     caption = "Peak throughput of payload on one loop port, as the mean over trials."
+    if "chacha20" in programs:
+        caption += f" {CHACHA_IS_DERIVED}"
     columns = ["program", "payload_bytes", "gbps", "source"]
     if choosing.measured(points)["lossless_gbps"].notna().any():
         columns.append("lossless_gbps")
@@ -33,6 +38,8 @@ def key_counts(
     points = required(of_or_new(evidence.keys, *programs), wanted)
     notes = points["note"].where(points["note"] != "", points["limit"])
     caption = "The most keys that each program holds at once."
+    if "aes-256" in programs:
+        caption += " The paper gives P4-AES's as an upper bound."
     draw = plots.ranking(points, "keys", "Keys (count)", log=log)
     columns = ["program", "keys", "source", "note"]
     return exhibit(name, title, caption, points.assign(note=notes), columns, draw)
@@ -63,16 +70,14 @@ def saturation(
     caption = (
         f"Received against offered rate for {payload_bytes} B, {ON_INTERNAL_PORTS} Past "
         "saturation the model assumes that a full loop port drops new and half-finished packets "
-        "alike; no published number tests that."
+        "alike; no published number tests that. A published peak is marked on the diagonal."
     )
     columns = ["program", "offered_mpps", "received_mpps", "loop_ports", "source"]
     origin = points[points["source"] == "modelled"].drop_duplicates(["program", "setup"])
-    drawn = pd.concat([points, origin.assign(offered_mpps=0.0, received_mpps=0.0)])
+    drawn = pd.concat([points, origin.assign(offered_mpps=0.0, received_mpps=0.0, trials=1)])
     draw = plots.chart(drawn, "offered_mpps", "received_mpps")
+    points["offered_mpps"] = points["offered_mpps"].mask(points["source"] == "published")
     return exhibit(name, title, caption, points, columns, draw)
-
-
-ON_INTERNAL_PORTS = "on the two internal loop ports unless the legend names others."
 
 
 def like_the_paper(points: pd.DataFrame, programs: Sequence[str]) -> pd.DataFrame:
@@ -86,6 +91,6 @@ def like_the_paper(points: pd.DataFrame, programs: Sequence[str]) -> pd.DataFram
     for row in rows.to_dict("records"):
         words = [word for word in row["setup"].split(", ") if word not in ("", "internal ports")]
         if (row["loop_ports"], row["port_kind"]) != (2, "internal"):
-            words.insert(0, f"{row['loop_ports']:g} {row['port_kind']}")
+            words.insert(0, f"{row['port_kind']} ports: {row['loop_ports']:g}")
         setups.append(", ".join(words))
     return rows.assign(setup=pd.Series(setups, index=rows.index, dtype=str))

@@ -8,7 +8,7 @@ from netsm4.analysis.evidence import Evidence
 from netsm4.analysis.exhibit import Exhibit, Skipped, exhibit
 from netsm4.analysis.style import BLUE, GREY, VERMILION
 from netsm4.model.parameters import PARAMETERS
-from netsm4.model.validation import AIM_PERCENT
+from netsm4.model.validation import AIM_PERCENT, COLUMNS
 
 _ROLES = {"held out": (BLUE, "o"), "fitted": (VERMILION, "s"), "validates nothing": (GREY, "X")}
 
@@ -43,7 +43,7 @@ def model_validation(evidence: Evidence) -> Exhibit:
         f"from are within {AIM_PERCENT}%." + (f" The model misses {misses}." if misses else "")
     ) + " NET-SM4's own points validate nothing, since its frame is not published."
     title = "The model against hardware"
-    return exhibit("model-validation", title, caption, points, list(points), draw)
+    return exhibit("model-validation", title, caption, points, COLUMNS, draw)
 
 
 def model_sweep(evidence: Evidence) -> Exhibit:

@@ -4,12 +4,14 @@ import json
 import sys
 from pathlib import Path
 from typing import Annotated
+from warnings import catch_warnings
 
 import typer
 
 from netsm4.errors import Netsm4Error
 
 _MOST_WARNINGS = 20
+_NO_FONT = "a label has letters that no font here can draw; install Noto Sans CJK, or rename it"
 
 
 def command(
@@ -43,8 +45,11 @@ def command(
         renames[theirs] = our_name
     evidence = read_evidence(paths or [], renames, ours=ours)
     report = analyze(evidence)
-    report.save(out)
-    warnings = [*evidence.skipped, *evidence.warnings]
+    with catch_warnings(record=True) as caught:
+        report.save(out)
+    # Matplotlib warns again for each letter that its fonts lack, in each figure.
+    drawing = (_NO_FONT if "Glyph" in str(w.message) else str(w.message) for w in caught)
+    warnings = [*evidence.skipped, *evidence.warnings, *dict.fromkeys(drawing)]
     for warning in warnings[:_MOST_WARNINGS]:
         print(warning, file=sys.stderr)
     if len(warnings) > _MOST_WARNINGS:
