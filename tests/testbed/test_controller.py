@@ -154,3 +154,12 @@ def test_doctor_names_traffic_that_no_tunnel_covers(edited, cli):
     report = cli("doctor", path).out
     assert "protected 10.0.2.0/24 has no route" in report
     assert "no tunnel covers all of 10.0.3.0/24" in report
+
+
+def test_a_rotation_with_no_room_for_a_second_epoch_changes_nothing(start, cli):
+    switch, path = start(replace(PROGRAM, keys=1).p4())
+    assert cli("load", path).code == 0
+    before = held(switch), read_keys(read_testbed(path))
+    ran = cli("keys", "rotate", path)
+    assert ran.code == 2 and "has room for" in ran.err
+    assert (held(switch), read_keys(read_testbed(path))) == before

@@ -48,14 +48,18 @@ def checked_entries(
             f"({error}); compile it again with `netsm4 compile`, and restart the switch"
         ) from None
     normal = list({place(entry): entry for entry in normal}.values())
-    for name, count in Counter(entry.table for entry in normal if entry.key).items():
+    check_room(client, normal)
+    return normal
+
+
+def check_room(client: Client, entries: Iterable[Entry]) -> None:
+    for name, count in Counter(entry.table for entry in entries if entry.key).items():
         size = client.schema.table(name).size
         if count > size > 0:
             raise Netsm4Error(
                 f"table {name} of the switch at {client.address} has room for {size} entries, "
                 f"not {count}; use fewer keys, routes or networks, or build it for more keys"
             )
-    return normal
 
 
 def compare(client: Client, wanted: list[Entry]) -> Difference:

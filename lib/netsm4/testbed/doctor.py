@@ -7,6 +7,7 @@ from typing import Literal
 
 from netsm4.bfrt.client import Client
 from netsm4.errors import Netsm4Error
+from netsm4.programs.common.entries import site_entries
 from netsm4.programs.common.site import Network, Site
 from netsm4.testbed import controller
 from netsm4.testbed.description import SwitchSpec, Testbed
@@ -35,7 +36,9 @@ def examine(testbed: Testbed) -> Iterator[Finding]:
     for name, spec in testbed.switches.items():
         subject = f"switch {name}"
         try:
-            for check in (_routes(testbed.site(name)), _switch(testbed, spec, keys)):
+            site = testbed.site(name)
+            site_entries(testbed.program, site)  # It refuses what the program cannot match.
+            for check in (_routes(site), _switch(testbed, spec, keys)):
                 yield from (Finding(level, subject, text) for level, text in check)
         except Netsm4Error as error:
             yield Finding("fault", subject, str(error))
@@ -116,9 +119,9 @@ def _ports(client: Client, spec: SwitchSpec) -> Iterator[_Said]:
     for port in (port for port in front if port.port in states):
         if wrong := unlike_settings(port, states[port.port]):
             yield "fault", f"port {port.port} has another {', '.join(wrong)}; run `netsm4 load`"
-        elif not states[port.port].get("$PORT_UP"):
+        elif spec.kind != "model" and not states[port.port].get("$PORT_UP"):  # It has no links.
             yield "fault", f"port {port.port} is down; check its cable, gbps, fec and autoneg"
         else:
             up.append(str(port.port))
     if up:
-        yield "ok", f"ports {', '.join(up)} are up"
+        yield "ok", f"ports {', '.join(up)} are ready"

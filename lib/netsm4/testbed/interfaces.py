@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, Self
 
 from netsm4.errors import Netsm4Error
@@ -43,6 +43,9 @@ def _open(name: str) -> socket.socket:
     raw.setsockopt(_SOL_PACKET, _AUXDATA, 1)
     raw.setsockopt(_SOL_PACKET, _ADD_MEMBERSHIP, struct.pack("iH10x", index, _PROMISCUOUS))
     raw.bind((name, _ALL_PROTOCOLS))
+    if raw.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR):
+        raw.close()
+        raise Netsm4Error(f"interface {name!r} is down; bring it up with `ip link set`")
     return raw
 
 
@@ -51,23 +54,14 @@ def _waiting(raw: socket.socket) -> Iterator[bytes]:
     for _ in range(_BURST):
         try:
             frame, notes, _, sender = raw.recvmsg(LONGEST_FRAME, 64, socket.MSG_DONTWAIT)
-        except BlockingIOError:
+        except OSError:  # Nothing waits, or the link has gone down.
             return
-        except OSError as error:
-            raise _unusable(raw, error) from None
         if sender[2] != socket.PACKET_OUTGOING:
             status, tag, kind = _AUX.unpack_from(notes[0][2])
             if status & _VLAN_VALID:
                 kind = kind if status & _TPID_VALID else 0x8100
                 frame = frame[:12] + struct.pack(">HH", kind, tag) + frame[12:]
             yield frame
-
-
-def _unusable(raw: socket.socket, error: OSError) -> Netsm4Error:
-    name = raw.getsockname()[0]
-    return Netsm4Error(
-        f"interface {name!r}: {error.strerror}; bring it up, with an MTU that holds the frames"
-    )
 
 
 class InterfaceWire:
@@ -94,7 +88,10 @@ class InterfaceWire:
             for frame in frames:
                 self._sockets[port].send(frame)
         except OSError as error:
-            raise _unusable(self._sockets[port], error) from None
+            raise Netsm4Error(
+                f"interface {self._sockets[port].getsockname()[0]!r}: {error.strerror}; "
+                "bring it up, with an MTU that holds the frames"
+            ) from None
 
     def collect(self, expected: int | None = None, timeout: float = 2.0) -> dict[int, list[bytes]]:
         found: dict[int, list[bytes]] = {}
@@ -126,7 +123,7 @@ def attach(switch: "Switch", interfaces: Mapping[int, str]) -> Iterator[threadin
                     # A veth leaves out the padding that a network card adds.
                     switch.inject(port, [frame.ljust(SHORTEST_FRAME, b"\0") for frame in frames])
                 for out in switch.step().departures if switch.in_flight else ():
-                    if out.port in interfaces:
+                    with suppress(Netsm4Error):  # A port that is down or uncabled loses it.
                         wire.send(out.port, [out.frame])
         except Exception as error:
             failures.append(error)

@@ -9,7 +9,7 @@ from netsm4.errors import Netsm4Error
 from netsm4.programs.common.entries import epoch_entry
 from netsm4.programs.common.program import Program
 from netsm4.programs.common.site import Key
-from netsm4.testbed.controller import place, write_check
+from netsm4.testbed.controller import check_room, place, write_check
 from netsm4.testbed.description import Testbed
 from netsm4.testbed.keyring import (
     Epochs,
@@ -41,6 +41,9 @@ def rotate(lab: Lab, ids: Iterable[int], drain_seconds: float = DRAIN_SECONDS) -
         if not keys[n].rotating:
             drawn = {new[n]: secrets.token_bytes(testbed.program.key_bytes)}
             keys[n] = Epochs({**keys[n].secrets, **drawn}, old[n])
+    every = {(n, epoch) for n in keys for epoch in keys[n].secrets}
+    for name, client in lab.clients.items():
+        check_room(client, _entries(lab, keys, name, every))
     write_key_file(testbed.key_file, keys)
     yield "stored the new keys"
 
@@ -122,8 +125,12 @@ def _holds_two_epochs(program: Program) -> bool:
 def _check_loaded(lab: Lab, keys: Keyring, ids: list[int]) -> None:
     """With a stale key file, the "new" epoch could be the very one that carries the traffic."""
     active = {(n, keys[n].active) for n in ids}
+    settled = {
+        name: sent for name, _, sent in _senders(lab, [n for n in ids if not keys[n].rotating])
+    }
     for name, client in lab.clients.items():
-        if client.unlike(_entries(lab, keys, name, active)):
+        in_use = [epoch_entry(n, keys[n].active) for n in settled.get(name, ())]
+        if client.unlike(_entries(lab, keys, name, active) + in_use):
             raise Netsm4Error(
                 f"switch {name} does not hold the keys of {lab.testbed.key_file}; "
                 "run `netsm4 load` first"

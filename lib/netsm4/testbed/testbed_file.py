@@ -28,16 +28,10 @@ LARGEST_FILE = 4 << 20
 _LANES = {1: 1, 10: 1, 25: 1, 40: 4, 50: 2, 100: 4}
 
 
-class _Build(Section):
-    keys: Annotated[StrictInt, Field(ge=1)] | None = None
-    vlan: bool | None = None
-    ipv6: bool | None = None
-
-
 class _File(Section):
     format: Literal[1] = 1
     program: str
-    build: _Build = _Build()
+    key_slots: Annotated[StrictInt, Field(ge=1, le=1 << 16)] | None = None
     keys: str | None = None
     pass_arp: bool = False
     ordered: bool = False
@@ -46,7 +40,7 @@ class _File(Section):
     tunnels: Annotated[tuple[Tunnel, ...], Field(min_length=1)]
 
 
-_NAMES = {n for part in (_File, _Build, SwitchSpec, Port, Tunnel, End) for n in part.model_fields}
+_NAMES = {n for part in (_File, SwitchSpec, Port, Tunnel, End) for n in part.model_fields}
 
 
 def read_testbed(path: Path | str, key_file: Path | None = None) -> Testbed:
@@ -54,12 +48,12 @@ def read_testbed(path: Path | str, key_file: Path | None = None) -> Testbed:
     path = Path(path)
     try:
         file = _File.model_validate(_table(path))
-        options = file.build.model_dump(exclude_none=True)
+        program = get_program(file.program)
         if re.fullmatch(r"(0x)?[0-9a-f]{16,}", file.keys or "", re.IGNORECASE):
             raise Netsm4Error("keys holds a key; give it the name of a key file")
         testbed = Testbed(
             path=path,
-            program=replace(get_program(file.program), **options),
+            program=replace(program, keys=file.key_slots or program.keys),
             switches={switch.name: switch for switch in file.switches},
             tunnels=file.tunnels,
             cables=tuple((_jack(one), _jack(other)) for one, other in file.cables),

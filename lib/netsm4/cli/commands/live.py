@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -44,11 +45,16 @@ def command(
     from netsm4.testbed.live.session import ECHO_CLIENT, ECHO_SERVER, talk
 
     capture = out / "link.pcap"
-    report = talk(
-        capture,
-        ECHO_SERVER if server is None else _words("--server", server),
-        ECHO_CLIENT if client is None else _words("--client", client),
-    )
+    # Being told to stop must clean up as Ctrl-C does.
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        report = talk(
+            capture,
+            ECHO_SERVER if server is None else _words("--server", server),
+            ECHO_CLIENT if client is None else _words("--client", client),
+        )
+    finally:
+        signal.signal(signal.SIGTERM, usual)
     if as_json:
         print(json.dumps(vars(report) | {"capture": str(capture)}))
     else:

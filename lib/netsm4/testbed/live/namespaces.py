@@ -27,7 +27,8 @@ class Namespace:
 
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(max_workers=1)
-        self._fd = self.run(_enter_new_namespace)
+        self.run(enter_new_namespace)
+        self._fd = self.run(lambda: os.open("/proc/thread-self/ns/net", os.O_RDONLY))
 
     def __enter__(self) -> Self:
         return self
@@ -61,7 +62,8 @@ class Namespace:
         self.run(add)
 
 
-def _enter_new_namespace() -> int:
+def enter_new_namespace() -> None:
+    """Move the calling thread into a new namespace, which has only its own loopback."""
     if ctypes.CDLL(None, use_errno=True).unshare(_CLONE_NEWNET):
         raise Netsm4Error(
             f"cannot make a network namespace ({os.strerror(ctypes.get_errno())}); it needs "
@@ -70,7 +72,6 @@ def _enter_new_namespace() -> int:
     with suppress(OSError):  # Only to keep IPv6's greetings out of the drop counters.
         Path("/proc/sys/net/ipv6/conf/default/disable_ipv6").write_text("1")
     _bring_up("lo")
-    return os.open("/proc/thread-self/ns/net", os.O_RDONLY)
 
 
 def _bring_up(name: str) -> None:

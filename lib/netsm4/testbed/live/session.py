@@ -26,7 +26,8 @@ from netsm4.testbed.testbed_file import read_testbed
 CLIENT_ADDRESS, SERVER_ADDRESS, _SUBNET_BITS = "10.0.1.1", "10.0.2.1", 16
 ECHO_SERVER = (sys.executable, "-I", echo.__file__, "serve")
 ECHO_CLIENT = (sys.executable, "-I", echo.__file__, "ask", SERVER_ADDRESS)
-_START_SECONDS = 10
+_PATIENCE_SECONDS = 10
+_TAPS = ("a-host", "b-host", "a-link", "b-link")  # each hears what arrives at that switch port
 _COMPARED = 10_000  # datagrams that are kept, from each side, for the search for plaintext
 
 
@@ -44,7 +45,10 @@ def talk(
     server: Sequence[str] = ECHO_SERVER,
     client: Sequence[str] = ECHO_CLIENT,
 ) -> Report:
-    """Build testbeds/two-switches.toml under throwaway keys, and run until the client ends."""
+    """Build testbeds/two-switches.toml under throwaway keys, and run until the client ends.
+
+    An interrupt ends the client, and keeps the capture.
+    """
     testbed = read_testbed(TESTBEDS / "two-switches.toml").in_software()
     with ExitStack() as stack:
         middle, near, far = (stack.enter_context(Namespace()) for _ in range(3))
@@ -60,8 +64,7 @@ def talk(
             for name, spec in testbed.switches.items():
                 ports = {spec.numbers(role)[0]: f"{name}-{role}" for role in ("host", "link")}
                 stack.enter_context(attach(lab.network.switches[name], ports))
-            taps = dict(enumerate(("a-host", "b-host", "a-link", "b-link")))
-            return stack.enter_context(InterfaceWire(taps))
+            return stack.enter_context(InterfaceWire(dict(enumerate(_TAPS))))
 
         taps = middle.run(plug_in)
         _await_socket(stack.enter_context(_running(far, server)))
@@ -70,24 +73,33 @@ def talk(
         sent: list[bytes] = []
         overheard: list[bytes] = []
         datagrams = link_frames = 0
-        with write_capture(capture) as write:
-            while (seen := taps.collect(1, 0.5)) or asking.poll() is None or lab.network.busy:
-                for tap, frames in seen.items():
-                    payloads = [p for p in map(udp_payload, frames) if p is not None]
-                    kept = sent if tap < 2 else overheard
-                    kept += payloads[: _COMPARED - len(kept)]
-                    if tap < 2:
-                        datagrams += len(payloads)
-                        continue
-                    link_frames += len(frames)
-                    for frame in frames:
-                        write(Packet(frame, time.time_ns()))
-        # The counter block's small numbers would match a payload's by chance, so skip it.
-        added = LINK_HEADER_BYTES + testbed.program.nonce_bytes
-        leaks = len(
-            leaked(sent, (p[added:] if p[:1] == bytes([VERSION]) else p for p in overheard))
-        )
-        return Report(asking.returncode, datagrams, link_frames, leaks, lab.drops())
+        with write_capture(capture) as write, suppress(KeyboardInterrupt):
+            for tap, frames in _traffic(taps, asking, lab):
+                payloads = [p for p in map(udp_payload, frames) if p is not None]
+                if _TAPS[tap].endswith("host"):
+                    datagrams += len(payloads)
+                    sent += payloads[: _COMPARED - len(sent)]
+                    continue
+                link_frames += len(frames)
+                overheard += payloads[: _COMPARED - len(overheard)]
+                for frame in frames:
+                    write(Packet(frame, time.time_ns()))
+        drops = lab.drops()
+    # The counter block's small numbers would match a payload's by chance, so skip it.
+    added = LINK_HEADER_BYTES + testbed.program.nonce_bytes
+    leaks = leaked(sent, (p[added:] if p[:1] == bytes([VERSION]) else p for p in overheard))
+    return Report(asking.returncode, datagrams, link_frames, len(leaks), drops)
+
+
+def _traffic(
+    taps: InterfaceWire, client: subprocess.Popen[bytes], lab: Lab
+) -> Iterator[tuple[int, list[bytes]]]:
+    """What the taps hear while the client runs, and until the network is quiet after it."""
+    while client.poll() is None:
+        yield from taps.collect(1, 0.1).items()
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline and ((seen := taps.collect(1, 0.5)) or lab.network.busy):
+        yield from seen.items()
 
 
 @contextmanager
@@ -106,7 +118,7 @@ def _running(host: Namespace, command: Sequence[str]) -> Iterator[subprocess.Pop
 
 def _await_socket(server: subprocess.Popen[bytes]) -> None:
     """Wait until the server's host has a socket, which can only be the server's."""
-    deadline = time.monotonic() + _START_SECONDS
+    deadline = time.monotonic() + _PATIENCE_SECONDS
     while server.poll() is None and time.monotonic() < deadline:
         for kind in ("udp", "udp6", "tcp", "tcp6"):
             with suppress(OSError):
@@ -114,6 +126,6 @@ def _await_socket(server: subprocess.Popen[bytes]) -> None:
                     return
         time.sleep(0.05)
     raise Netsm4Error(
-        f"the server opened no socket within {_START_SECONDS} s; give --server a program that "
+        f"the server opened no socket within {_PATIENCE_SECONDS} s; give --server a program that "
         f"stays in the foreground and listens on {SERVER_ADDRESS}"
     )

@@ -1,0 +1,92 @@
+"""`netsm4 pcap` on real RoCE captures, and on captures that we make."""
+
+import json
+
+import pytest
+
+from netsm4.packets import roce
+from netsm4.packets.frames import udp_frame, udp_payload, with_payload
+from netsm4.packets.leaks import leaked
+from netsm4.testbed import replay
+
+KEY = "0123456789abcdeffedcba9876543210"
+QUICK = ("--program", "sipid", "--key", KEY[:16])  # the fewest entries to load
+
+
+@pytest.fixture
+def real(samples, packets_of):
+    """The frames of all three real captures."""
+    paths = sorted((samples / "roce").glob("*.pcap"))
+    return [packet.frame for path in paths for packet in packets_of(path)]
+
+
+@pytest.fixture
+def pcap(cli, tmp_path, packets_of):
+    """Run the command, and give its counts, its messages and the packets that it wrote."""
+
+    def run(source, name, *options):
+        ran = cli("pcap", source, tmp_path / name, "--key", KEY, "--json", *options)
+        counts = json.loads(ran.out)
+        assert counts["read"] == counts["written"] + sum(counts["dropped"].values())
+        return counts, ran.err, packets_of(tmp_path / name)
+
+    return run
+
+
+def test_the_papers_program_accounts_for_real_roce_and_returns_it_once_recut(
+    real, pcap, capture_of, packets_of, tmp_path, openssl, monkeypatch
+):
+    monkeypatch.setattr(replay, "BATCH", 300)  # so that order and times must survive a boundary
+    udp = [frame for frame in real if udp_payload(frame) is not None]
+    recut = [
+        with_payload(frame, (udp_payload(frame) * 32)[:size])
+        for frame in udp
+        for size in range(384, 0, -64)
+    ]
+    source = capture_of(real + recut)
+    counts, said, link = pcap(source, "link.pcap")
+    sizes = [len(udp_payload(frame)) for frame in udp]
+    assert counts["dropped"] == {
+        "unknown_protocol": len(real) - len(udp),
+        "too_short": sum(size < 64 for size in sizes),
+        "too_long": sum(size > 384 for size in sizes),
+        "not_whole_blocks": sum(64 < size < 384 for size in sizes),
+    }
+    assert "use sm4-ctr" in said
+    assert [udp_payload(packet.frame)[4:] for packet in link] == [
+        openssl(bytes.fromhex(KEY), udp_payload(frame)) for frame in recut
+    ]
+    _, _, back = pcap(tmp_path / "link.pcap", "back.pcap", "--decrypt")
+    assert back == packets_of(source)[len(real) :]
+
+
+def test_counter_mode_returns_real_roce_and_names_the_path_mtu_for_the_rest(
+    real, pcap, capture_of, packets_of, tmp_path
+):
+    large = [frame for frame in real if len(udp_payload(frame) or b"") > 320]
+    pieces = [piece for frame in large for piece in roce.segment(frame, 256)]
+    source = capture_of(real + pieces)
+    counts, said, link = pcap(source, "link.pcap", "--program", "sm4-ctr")
+    assert counts["dropped"] == {"unknown_protocol": 35, "too_long": len(large)}
+    assert "path MTU to 256" in said
+
+    sent = [p for p in packets_of(source) if roce.is_roce(p.frame) and p.frame not in large]
+    assert not leaked((udp_payload(p.frame) for p in sent), (p.frame[62:] for p in link))
+    _, _, back = pcap(tmp_path / "link.pcap", "back.pcap", "--program", "sm4-ctr", "--decrypt")
+    assert back == sent
+
+
+def test_a_cut_capture_leaves_the_earlier_output_as_it_was(cli, capture_of, tmp_path):
+    source, target = capture_of([udp_frame(bytes(64))] * 2), tmp_path / "out.pcap"
+    source.write_bytes(source.read_bytes()[:-5])
+    target.write_bytes(b"earlier")
+    ran = cli("pcap", source, target, *QUICK)
+    assert ran.code == 2 and "cut off or damaged after packet 1" in ran.err
+    assert target.read_bytes() == b"earlier"
+
+
+def test_a_capture_is_never_written_over_itself(cli, capture_of):
+    source = capture_of([udp_frame(bytes(64))])
+    before = source.read_bytes()
+    assert "is the capture being read" in cli("pcap", source, source, *QUICK).err
+    assert source.read_bytes() == before
