@@ -2,7 +2,7 @@
 
 import pytest
 
-from netsm4.analysis import claims, read_evidence
+from netsm4.analysis import analyze, claims, read_evidence
 from netsm4.analysis.claims.verdicts import verdict
 
 CLAIMS = {claim.id: claim for _, _, group in claims.GROUPS for claim in group}
@@ -39,5 +39,6 @@ def run(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def shipped():
-    return read_evidence()
+def report():
+    """The report on the package's own data."""
+    return analyze(read_evidence())

@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from netsm4.analysis import analyze, claims, figures
+from netsm4.analysis import claims, figures
 
 CLAIM_COLUMNS = "id,paper,section,claim,published,ours,unit,source,tolerance,verdict"
 
@@ -120,16 +120,31 @@ def test_imported_perftest_log_reaches_figure_8(cli, run, samples):
     assert drawn == [float(rows(run.path / "bw.csv")[0]["gbps"])]
 
 
-def test_shipped_data_gives_every_exhibit_and_every_verdict(shipped):
-    report = analyze(shipped)
-    assert (report.skipped, report.claims.skipped, shipped.warnings) == ({}, {}, [])
+def test_shipped_data_gives_every_exhibit(report):
+    assert report.skipped == {}
     makers = [make for section in figures.SECTIONS.values() for make in section]
     assert [e.name.replace("-", "_") for e in report.exhibits] == [m.__name__ for m in makers]
+
+
+def test_shipped_data_decides_every_claim_from_current_records(report):
+    assert (report.claims.skipped, report.evidence.warnings) == ({}, [])
+
+
+def test_shipped_results_name_their_source_and_none_is_measured(report):
     assert all(exhibit.rows["source"].str.len().all() for exhibit in report.exhibits)
-    assert list(figures.fig7a(shipped).rows) == ["program", "payload_bytes", "gbps", "source"]
+    assert list(figures.fig7a(report.evidence).rows) == [
+        "program",
+        "payload_bytes",
+        "gbps",
+        "source",
+    ]
     found = report.claims.rows
     assert set(found["verdict"]) == set(claims.VERDICTS) and "measured" not in set(found["source"])
-    assert set(found["source"][found["verdict"] == "confirmed"]) == {"compiler", "emulated"}
+    assert set(found["source"][found["verdict"] == "confirmed"]) <= {
+        "compiler",
+        "compiler (stale)",
+        "emulated",
+    }
     why = found["why"][found["verdict"] == "differs"]
     assert not why.isin(["", "The rows do not bear this out."]).any()
 

@@ -75,10 +75,12 @@ class Facts:
 
     def tables(self, program: str, pattern: str) -> float:
         """How many of the tables that the compiler placed have such a name."""
-        placed = {(row["gress"], row["table"]) for row in self.rows("placement", program)}
-        if not placed:
-            raise Skipped(f"no placement of {program}")
-        return sum(bool(re.search(pattern, name)) for _, name in placed)
+        return len({(row["gress"], row["table"]) for row in self._placed(program, pattern)})
+
+    def round_stages(self, program: str) -> float:
+        """How many stages of ingress hold a table of its first round."""
+        placed = self._placed(program, "round0")
+        return len({row["stage"] for row in placed if row["gress"] == "ingress"})
 
     def beside(self, *series: pd.Series) -> list[pd.Series]:
         """The series at the payloads that all of them have, of those that NET-SM4 tried."""
@@ -123,6 +125,11 @@ class Facts:
     def by_size(self, rows: list[Row], column: str, what: str) -> pd.Series:
         values = {row["payload_bytes"]: row[column] for row in self.one_setup(rows, what)}
         return pd.Series(dict(sorted(values.items())), name=what)
+
+    def _placed(self, program: str, pattern: str) -> list[Row]:
+        if not (rows := self.rows("placement", program)):
+            raise Skipped(f"no placement of {program}")
+        return [row for row in rows if re.search(pattern, row["table"])]
 
     def _counted(self, program: str) -> list[Row]:
         """The model is fed by counts of any source."""

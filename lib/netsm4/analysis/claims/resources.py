@@ -113,6 +113,10 @@ CLAIMS = (
         COUNT, BUILT, lambda f: f.tables("sm4-4x2", r"block\d+[._]t[0-3]"),
     ),
     Claim(
+        "sm4.round_stages", "With T-tables, a round takes 5 stages",
+        COUNT, BUILT, lambda f: f.round_stages("sm4-4x2"), _BASE["computing_stages"],
+    ),
+    Claim(
         "sm4.4x2.keys", "NET-SM4(4,2) holds 3,838 keys",
         AT_LEAST, BUILT, lambda f: _keys(f, "sm4-4x2"),
     ),
@@ -162,5 +166,8 @@ CLAIMS = (
     *table_row("sm4.table1.chacha", "chacha20", _CELLS, {
         "hash_units": "Ours has its own plan for the rotations that hash units do.",
     }),
-    *table_row("sm4.table1.aes", "aes-256", _CELLS, {"sram": _AES_ROW, "tcam": _AES_ROW}),
+    *table_row("sm4.table1.aes", "aes-256", _CELLS, {
+        "sram": f"Ours is sized for two keys. {_AES_ROW}",
+        "tcam": f"Ours uses TCAM only for routes, policy and drops. {_AES_ROW}",
+    }),
 )  # fmt: skip

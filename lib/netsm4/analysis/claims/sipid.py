@@ -5,6 +5,7 @@ from functools import partial
 from netsm4.analysis.claims.facts import Facts
 from netsm4.analysis.claims.resources import table_row
 from netsm4.analysis.claims.rules import (
+    BUILT,
     COUNT,
     COUNTED,
     RATE,
@@ -82,6 +83,11 @@ CLAIMS = (
     statement(
         "sipid.loop_formulas", "3.1", "w words loop w/2 times, or w + 1 times with ingress only",
         COUNTED, _follows_the_formulas,
+    ),
+    Claim(
+        "sipid.round_stages", "A round takes 4 stages",
+        COUNT, BUILT, lambda f: f.round_stages("sipid"),
+        "In ours, a round's rotations wait for hash units, which the two gresses share.",
     ),
     *(
         Claim(

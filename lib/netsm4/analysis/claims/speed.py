@@ -110,6 +110,10 @@ CLAIMS = (
         COUNT, COUNTED, lambda f: f.loops(SM4, 64),
     ),
     Claim(
+        "sm4.pass_rounds", "Each pass of (4,2) does 4 rounds, on four blocks at once",
+        COUNT, COUNTED, lambda f: f.evidence.number("sm4.rounds") / f.cost(SM4, 64).passes,
+    ),
+    Claim(
         "sm4.largest_payload", "Payloads go up to 384 B",
         AT_LEAST, COUNTED, lambda f: f.passes(SM4).index.max(),
     ),
