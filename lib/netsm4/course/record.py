@@ -1,0 +1,64 @@
+"""`python -m netsm4.course.record`: refresh the results that the repository keeps."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from netsm4.course import contents, notebooks
+from netsm4.errors import Netsm4Error
+from netsm4.files import DATA, replacing, write_text
+
+
+def record_notebooks(paths: Sequence[Path]) -> list[str]:
+    """Store each notebook with new outputs. Say why, for each that is left as it was."""
+    refused = []
+    with notebooks.running(paths) as runs:
+        for run in runs:
+            if run.failure:
+                refused.append(run.failure)
+            elif marks := notebooks.blemishes(run.notebook):
+                refused.append(f"{run.path.name} shows {marks[0]}; leave that out of its output")
+            else:
+                contents.refresh(run.notebook)
+                notebooks.write(run.path, run.notebook)
+                print(run.path)
+    return refused
+
+
+def record_data() -> None:
+    """Remake data/modelled and, from it, the README's figure."""
+    from netsm4.analysis import figures, read_evidence
+    from netsm4.course.reproduction import modelled_files
+
+    docs = DATA.parent / "docs"
+    if not docs.is_dir():
+        raise Netsm4Error("this copy is installed, and has nothing to record; work in a checkout")
+    for name, text in modelled_files().items():
+        write_text(DATA / "modelled" / name, text)
+    with replacing(docs / "fig7a.png") as draft:
+        draft.write_bytes(figures.fig7a(read_evidence()).pictures["png"])
+    print(DATA / "modelled", docs / "fig7a.png", sep="\n")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="python -m netsm4.course.record",
+        description="Refresh data/modelled, docs/fig7a.png and every notebook's outputs.",
+        epilog="Example: python -m netsm4.course.record notebooks/01-t-tables.ipynb",
+    )
+    parser.add_argument("paths", nargs="*", type=Path, metavar="NOTEBOOK", help="only these")
+    paths = parser.parse_args(arguments).paths
+    try:
+        if not paths:
+            record_data()
+        refused = record_notebooks(paths or notebooks.shipped())
+    except (Netsm4Error, OSError) as error:
+        refused = [str(error)]
+    for reason in refused:
+        print(f"netsm4: {reason}", file=sys.stderr)
+    return 2 if refused else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
