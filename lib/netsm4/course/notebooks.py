@@ -54,6 +54,11 @@ def shipped() -> list[Path]:
     return sorted(NOTEBOOKS.glob("[0-9][0-9]-*.ipynb"))
 
 
+def solutions() -> list[Path]:
+    """The solved exercises, which are kept apart from the course."""
+    return sorted(NOTEBOOKS.glob("solutions/*.ipynb"))
+
+
 def read(path: Path) -> NotebookNode:
     try:
         return nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)

@@ -52,7 +52,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if not paths:
             record_data()
-        refused = record_notebooks(paths or notebooks.shipped())
+        refused = record_notebooks(paths or notebooks.shipped() + notebooks.solutions())
     except (Netsm4Error, OSError) as error:
         refused = [str(error)]
     for reason in refused:

@@ -1,0 +1,36 @@
+"""`netsm4 init`: hand out a lab."""
+
+import json
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from netsm4.cli.options import AsJson
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder for the lab.")],
+    student: Annotated[
+        bool, typer.Option("--student", help="Leave out the solutions and the outputs.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Copy the notebooks, each program's P4 and the data into a folder of your own.
+
+    A file that is already there is never replaced. Delete one and run this again to get it back.
+
+    Example: netsm4 init my-lab --student
+    """
+    from netsm4.course.contents import INDEX
+    from netsm4.course.handout import hand_out
+
+    written, kept = hand_out(folder, student=student)
+    if as_json:
+        print(json.dumps({"written": list(map(str, written)), "kept": list(map(str, kept))}))
+        return
+    for path in kept:
+        print(f"kept your {path}")
+    print(f"wrote {len(written)} files in {folder}")
+    print(f"Start at notebooks/{INDEX}, with: jupyter lab {shlex.quote(str(folder))}")

@@ -1,0 +1,40 @@
+"""A lab to hand out: the notebooks, every program's P4, and the data."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import nbformat
+
+from netsm4.course import notebooks
+from netsm4.errors import Netsm4Error
+from netsm4.files import DATA, NOTEBOOKS, TESTBEDS, write_text
+from netsm4.programs import PROGRAMS
+
+
+def hand_out(folder: Path, *, student: bool = False) -> tuple[list[Path], list[Path]]:
+    """Write the files that `folder` lacks. Give those, and the changed ones that were kept."""
+    if folder.exists() and not folder.is_dir():
+        raise Netsm4Error(f"{folder} is a file; give a folder for the lab")
+    if student and (folder / "notebooks/solutions").exists():
+        raise Netsm4Error(f"{folder} holds the solutions; give another folder for a student's lab")
+    written, kept = [], []
+    for name, text in dict(_files(student)).items():
+        path = folder / name
+        if not path.exists():
+            write_text(path, text)
+            written.append(path)
+        elif path.read_bytes() != text.encode():
+            kept.append(path)
+    return written, kept
+
+
+def _files(student: bool) -> Iterator[tuple[Path, str]]:
+    for path in notebooks.shipped() + ([] if student else notebooks.solutions()):
+        notebook = notebooks.read(path)
+        if student:
+            notebooks.clear(notebook)
+        yield path.relative_to(NOTEBOOKS.parent), nbformat.writes(notebook) + "\n"
+    for name, program in PROGRAMS.items():
+        yield Path("p4", f"{name}.p4"), program.p4()
+    for path in (*DATA.glob("*/*.csv"), *DATA.glob("*/manifest.json"), *TESTBEDS.glob("*.toml")):
+        yield path.relative_to(DATA.parent), path.read_text(encoding="utf-8")

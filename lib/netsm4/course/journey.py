@@ -1,0 +1,138 @@
+"""One packet's trace, read as a course reads it: by rounds, and by the stages of a round."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from netsm4.course.listing import declaration
+from netsm4.emulator.outcome import Pass, Step
+from netsm4.programs.common.program import Program
+from netsm4.testbed.software import run_message
+
+EXAMPLE = bytes.fromhex("0123456789abcdeffedcba9876543210")  # the standard's key and plaintext
+_OTHER_BLOCK = re.compile(r"block[1-9]|\bt\.[a-z][1-9]")
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The packet after one part of a pass. `changed` holds the fields that this part wrote."""
+
+    gress: str
+    title: str
+    steps: Sequence[Step]
+    fields: dict[str, int]
+    changed: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Journey:
+    """The passes of one packet through one of the ECB programs of SM4."""
+
+    program: Program
+    passes: list[Pass]
+
+    @cached_property
+    def source(self) -> str:
+        return self.program.p4()
+
+    def schedule(self) -> list[str]:
+        """The first round on the first block, as `run_stages` takes it, read from the P4."""
+        steps = [step for step in self.passes[0].steps if round_of(step) == "Ingress.round0"]
+        return [
+            "; ".join(
+                f"{word} = {value}"
+                for step in stage
+                if not _OTHER_BLOCK.search(step.table or "")
+                for word, value in self._writes(step).items()
+            )
+            for stage in self._staged(steps)
+        ]
+
+    def moments(self, number: int) -> list[Moment]:
+        """Pass `number`, from 1: in each gress the parser, then every table or stage."""
+        one, moments = self.passes[number - 1], []
+        for gress, parsed in one.parsed.items():
+            fields = dict(parsed)
+            turned = "rotate" in one.states[gress]
+            title = "parser, with a rotation" if turned else "parser"
+            moments.append(Moment(gress, title, [], dict(fields), frozenset()))
+            for title, steps in self._parts([step for step in one.steps if step.gress == gress]):
+                new = {name: pair[1] for step in steps for name, pair in step.changes.items()}
+                for name, value in new.items():
+                    header = name.removesuffix("$valid")
+                    if header != name and value:
+                        fields |= {n: 0 for n in one.headers[gress] if n.startswith(header)}
+                    elif header != name:
+                        fields = {n: v for n, v in fields.items() if not n.startswith(header)}
+                fields |= {n: v for n, v in new.items() if not n.endswith("$valid")}
+                moments.append(Moment(gress, title, steps, dict(fields), frozenset(new)))
+        return moments
+
+    def _parts(self, steps: list[Step]) -> Iterator[tuple[str, list[Step]]]:
+        for control, group in groupby(steps, round_of):
+            if control:
+                stages = self._staged(list(group))
+                for n, stage in enumerate(stages, 1):
+                    yield f"{control.partition('.')[2]}, stage {n} of {len(stages)}", stage
+            else:
+                yield from ((label(step), [step]) for step in group)
+
+    def _staged(self, steps: list[Step]) -> list[list[Step]]:
+        """Put each step in the first stage that its reads and writes allow, block by block."""
+        stages: dict[int, list[Step]] = {}
+        placed: list[tuple[int, str, set[str], set[str]]] = []
+        for step in steps:
+            writes = self._writes(step)
+            reads = set(re.findall(r"\w+", " ".join(writes.values())))
+            block = "".join(re.findall(r"block\d", step.table or ""))
+            stage = 0
+            for earlier, its_block, it_reads, it_writes in placed:
+                if block and its_block and block != its_block:
+                    continue
+                if it_writes & (reads | set(writes)):
+                    stage = max(stage, earlier + 1)
+                elif it_reads & set(writes):
+                    stage = max(stage, earlier)
+            placed.append((stage, block, reads, set(writes)))
+            stages.setdefault(stage, []).append(step)
+        return [stages[stage] for stage in sorted(stages)]
+
+    def _writes(self, step: Step) -> dict[str, str]:
+        """What a step's action does to one block, as assignments that happen together."""
+        action = declaration(self.source, f"action {(step.action or '').rpartition('.')[2]}")
+        lines = re.findall(r"([\w.]+) = ([^;]+);", re.sub(r"//.*", "", action))
+        writes: dict[str, str] = {}
+        copies: dict[str, str] = {}
+        for target, value in lines:
+            if _OTHER_BLOCK.search(target + value):
+                break
+            word, value = (
+                re.sub(r"\bt\.([a-z])0|hdr\.block0\.|\bx\.", r"\1", text)
+                for text in (target, value)
+            )
+            value = " ".join(copies.get(name, name) for name in value.split())
+            (copies if f"bit<32> {word}" in action else writes)[word] = value
+        if step.table and "block" in step.table:
+            name = step.table.rpartition(".")[2]
+            table = declaration(self.source, f"table {name}")
+            lookup = "{}[{}]".format(name, re.findall(r"(\w+) *: ternary", table)[0])
+            writes = {word: value.replace("value", lookup) for word, value in writes.items()}
+        return writes
+
+
+def follow(program: Program, payload: bytes = EXAMPLE * 4, key: bytes = EXAMPLE) -> Journey:
+    """Encrypt one payload in a new software switch, and keep the trace."""
+    return Journey(program, run_message(program, key, payload, trace=True).trace)
+
+
+def round_of(step: Step) -> str | None:
+    """The instance of a round that a step belongs to, such as `Ingress.round0`."""
+    found = re.match(r"\w+\.round\d+", step.table or step.action or "")
+    return found[0] if found else None
+
+
+def label(step: Step) -> str:
+    """A step's table or action, without its gress."""
+    return (step.table or step.action or f".line {step.line} of the P4").partition(".")[2]
