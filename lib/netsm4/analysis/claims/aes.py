@@ -117,7 +117,7 @@ CLAIMS = (
     ),
     Claim(
         "aes.pass_tables", "A pass goes through 32 scrambled tables",
-        COUNT, BUILT, lambda f: f.tables("aes-128", r"scrambled"),
+        COUNT, BUILT, lambda f: f.tables("aes-256", r"scrambled"),
     ),
     Claim(
         "aes.sram", "P4-AES takes less than 15% of the SRAM",

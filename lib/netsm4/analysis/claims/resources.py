@@ -38,6 +38,7 @@ _BASE = {
     "stages": "Ours spends further stages on policy and routing.",
     "computing_stages": "Counted as the stages that hold a table of a round.",
 }
+_LOWER = "Ours takes less. It is written anew from the paper, and we cannot name the cause."
 
 
 def table_row(
@@ -52,6 +53,7 @@ def table_row(
             BUILT,
             partial(Facts.resource, program=program, column=column),
             {**_BASE, **(reasons or {})}[column],
+            if_lower=_LOWER if column in SHARES else "",
         )
 
 

@@ -57,7 +57,8 @@ class Claim:
     """A number of data/published, named by `number` or else by `id`; or a yes, with its `section`.
 
     `reason` says why our own result differs, or why there is none. It is left out beside a user's
-    measurement, which may differ for reasons that we cannot know.
+    measurement, which may differ for reasons that we cannot know. `if_lower` takes its place where
+    our result is below the published one.
     """
 
     id: str
@@ -68,6 +69,7 @@ class Claim:
     reason: str = ""
     section: str = ""
     number: str = ""
+    if_lower: str = ""
 
 
 def statement(

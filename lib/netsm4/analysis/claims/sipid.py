@@ -87,7 +87,7 @@ CLAIMS = (
     Claim(
         "sipid.round_stages", "A round takes 4 stages",
         COUNT, BUILT, lambda f: f.round_stages("sipid"),
-        "In ours, a round's rotations wait for hash units, which the two gresses share.",
+        "Ours is written in four, and the compiler's placement spreads their tables.",
     ),
     *(
         Claim(

@@ -68,7 +68,8 @@ def _decide(claim: Claim, found: _Found, published: float) -> tuple[str, str]:
     if found.source == "modelled" and solved:
         return NEEDS_HARDWARE, f"The model's {solved[0]} was solved from this very result."
     if not _holds(claim, found, published):
-        reason = "" if found.source == "measured" else claim.reason
+        lower = claim.if_lower and found.value is not None and found.value < published
+        reason = "" if found.source == "measured" else claim.if_lower if lower else claim.reason
         why = f"{_gap(claim, found, published)} {reason}".strip()
         return DIFFERS, why or ("" if found.notes else "The rows do not bear this out.")
     if found.source == "published":
