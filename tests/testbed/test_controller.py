@@ -62,6 +62,9 @@ def test_an_owner_checks_loads_twice_recables_rotates_and_removes(start, cli, op
     assert ran.code == 1 and "ports 0, 4, 8 are not set up" in ran.out
     assert held(switch) == empty
 
+    with Client(read_testbed(path).only().address) as client:  # left on a lane of port 8
+        settings = {"$SPEED": "BF_SPEED_10G", "$FEC": "BF_FEC_TYP_NONE"}
+        client.add([Entry("$PORT", {"$DEV_PORT": 9}, None, settings)])
     first = json.loads(cli("load", path, "--json").out)["sw"]
     assert first["written"] == first["entries"] and first["ports_set"] == 3
     assert ciphertexts(switch) == [openssl(secret_of(path), MESSAGE)]
@@ -78,6 +81,7 @@ def test_an_owner_checks_loads_twice_recables_rotates_and_removes(start, cli, op
     assert [d.port for d in switch.send(0, [udp_frame(MESSAGE)]).departures] == [8]
     with Client(read_testbed(path).only().address) as client:
         assert port_states(client)[4]["$LOOPBACK_MODE"] == "BF_LPBK_MAC_NEAR"
+        assert set(port_states(client)) == {0, 4, 8}
 
     old = secret_of(path)
     assert "key 1 (sw -> outside) is at epoch 2" in cli("keys", "rotate", path, "--drain", 0).out

@@ -8,7 +8,7 @@ from typing import Self
 import grpc
 
 from netsm4.bfrt.codec import Decoder, encode_data, encode_key
-from netsm4.bfrt.entries import Entry, Fresh
+from netsm4.bfrt.entries import Entry, Fresh, place
 from netsm4.bfrt.messages import ALL_PIPES, Message, pb, unpack_errors
 from netsm4.bfrt.session import Session
 from netsm4.errors import Netsm4Error
@@ -134,13 +134,13 @@ class Client:
         """
         wanted: dict[str, dict[object, Entry]] = defaultdict(dict)
         for entry in self._normal(entries):
-            wanted[entry.table][_place(entry)] = entry
+            wanted[entry.table][place(entry)] = entry
         wrong = []
         for table, by_place in wanted.items():
             defaults = [entry for entry in by_place.values() if not entry.key]
             found = self.get(defaults) + (self.read(table) if len(by_place) > len(defaults) else [])
-            held = {_place(entry): entry for entry in found}
-            wrong += [e for place, e in by_place.items() if not _same(e, held.get(place))]
+            held = {place(entry): entry for entry in found}
+            wrong += [e for at, e in by_place.items() if not _same(e, held.get(at))]
         return wrong
 
     def _normal(self, entries: Iterable[Entry]) -> list[Entry]:
@@ -233,11 +233,6 @@ class Client:
 
 def _batches(entries: list[Entry]) -> Iterator[list[Entry]]:
     return (entries[start : start + _BATCH] for start in range(0, len(entries), _BATCH))
-
-
-def _place(entry: Entry) -> object:
-    """Normal and decoded keys both list their fields in the schema's order."""
-    return tuple(entry.key.values()), entry.priority
 
 
 def _same(wanted: Entry, held: Entry | None) -> bool:

@@ -51,3 +51,8 @@ class Entry:
     action: str | None
     data: Mapping[str, Any] = field(default_factory=dict, repr=False)  # may hold keys
     priority: int | None = None
+
+
+def place(entry: Entry) -> object:
+    """What two entries share if one overwrites the other. Both must have every key field."""
+    return entry.table, frozenset(entry.key.items()), entry.priority

@@ -49,9 +49,8 @@ class Reading:
 @contextmanager
 def watching(client: Client) -> Iterator[None]:
     """Count from zero while the block runs, for less than 2^32 ns. Then call `read`."""
-    client.delete(_EVENTS, missing_ok=True)
-    client.clear(_PACKETS)
-    client.clear(_TIMES)
+    for table in (_EVENTS[0].table, _PACKETS, _TIMES):
+        client.clear(table)
     client.add(_EVENTS)
     try:
         yield

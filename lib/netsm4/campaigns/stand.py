@@ -129,8 +129,8 @@ class Stand:
         reading = probe.read(self.client)
         if not 0 < reading.offered.packets == reading.received.packets:
             raise Netsm4Error(
-                f"switch {self.spec.name} finished {reading.received.packets} of the "
-                f"{reading.offered.packets} packets that it took in of {packets} sent (drops: "
+                f"switch {self.spec.name} was sent {packets} to encrypt, began "
+                f"{reading.offered.packets} and finished {reading.received.packets} (drops: "
                 f"{drop_counts(self.client) or 'none'}); check its ports with `netsm4 doctor`"
             )
         return reading

@@ -114,7 +114,7 @@ def write_check(client: Client, written: list[Entry]) -> None:
         raise Netsm4Error(
             f"the switch at {client.address} does not hold {len(wrong)} of the entries just "
             f"written, the first in {wrong[0].table}; close any bfrt_python shell that writes "
-            "to it, and try again"
+            "to it, and check that the compiler kept that table's actions"
         )
 
 

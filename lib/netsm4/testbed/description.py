@@ -60,6 +60,12 @@ class Port(Section):
         """Whether it is a pipe's own recirculation port, which has no connector."""
         return self.port % PORTS_PER_PIPE == INTERNAL_PORT
 
+    @property
+    def lanes(self) -> range:
+        """The port numbers that it takes on a chip: a fast port takes those after its own."""
+        width = 1 if self.internal else {40: 4, 50: 2, 100: 4}.get(self.gbps, 1)
+        return range(self.port, self.port + width)
+
 
 class SwitchSpec(Section):
     name: str

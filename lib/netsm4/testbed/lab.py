@@ -79,12 +79,12 @@ class Lab:
         }
         loaded = {}
         for name, client in clients.items():
-            ports = testbed.switches[name].ports
+            spec = testbed.switches[name]
             # A port must loop before half-encrypted packets are sent to it, and must have lost
             # the loop role before it faces outside.
-            count = bring_up(client, (port for port in ports if port.role == "loop"))
+            count = bring_up(client, spec, "loop")
             tables = controller.write(client, wanted[name], name not in self.network.switches)
-            count += bring_up(client, (port for port in ports if port.role != "loop"))
+            count += bring_up(client, spec, "host", "link")
             loaded[name] = SwitchLoaded(**vars(tables), ports_set=count)
         return loaded
 

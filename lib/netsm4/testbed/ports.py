@@ -1,13 +1,13 @@
 """Bring up a switch's front ports and their loopback, through the driver's $PORT table."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from netsm4.bfrt.client import Client, WriteError
 from netsm4.bfrt.entries import Entry
 from netsm4.bfrt.fixed import PORT
 from netsm4.errors import Netsm4Error
-from netsm4.testbed.description import Port
+from netsm4.testbed.description import Port, SwitchSpec
 
 _FECS = {"none": "BF_FEC_TYP_NONE", "fc": "BF_FEC_TYP_FC", "rs": "BF_FEC_TYP_RS"}
 # The driver has two names for each code, and reads back either.
@@ -41,14 +41,19 @@ def unlike_settings(port: Port, state: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def bring_up(client: Client, ports: Iterable[Port]) -> int:
-    """Set up the ports that are not as described, and say how many. The rest keep their link."""
-    front = [port for port in ports if not port.internal]
+def bring_up(client: Client, switch: SwitchSpec, *roles: str) -> int:
+    """Set up the ports of these roles that are not as described, and say how many.
+
+    The rest keep their link, but for an unlisted port that lies on the lanes of a listed one.
+    """
+    front = [port for port in switch.ports if port.role in roles and not port.internal]
     states = port_states(client)
     due = [port for port in front if unlike_settings(port, states.get(port.port, {}))]
+    others = {port.port for port in switch.ports} - {port.port for port in due}
+    in_the_way = {lane for port in due for lane in port.lanes if lane in states} - others
     try:
         # The driver checks a new speed against the old FEC, so a changed port starts afresh.
-        client.delete(_entry(port) for port in due if port.port in states)
+        client.delete(Entry(PORT, {"$DEV_PORT": lane}, None) for lane in sorted(in_the_way))
         client.add(map(_entry, due))
     except WriteError as error:
         if not error.failures:
@@ -57,7 +62,7 @@ def bring_up(client: Client, ports: Iterable[Port]) -> int:
         raise Netsm4Error(
             f"the switch at {client.address} refused port {failure.entry.key['$DEV_PORT']} "
             f"({' '.join(failure.message.split())}); check its number, gbps and fec against "
-            "`pm show -a`, and delete any other port on its lanes"
+            "`pm show -a`"
         ) from None
     states = port_states(client)
     for port in due:

@@ -25,7 +25,6 @@ from netsm4.testbed.description import (
 )
 
 LARGEST_FILE = 4 << 20
-_LANES = {1: 1, 10: 1, 25: 1, 40: 4, 50: 2, 100: 4}
 
 
 class _File(Section):
@@ -138,8 +137,7 @@ def _port_faults(switch: SwitchSpec) -> Iterator[str]:
     lanes: dict[int, Port] = {}
     routed: dict[tuple[Network, str], int] = {}
     for port in switch.ports:
-        # A fast port takes the numbers after its own. The software switch has no lanes.
-        width = 1 if switch.kind == "software" or port.internal else _LANES[port.gbps]
+        width = 1 if switch.kind == "software" else len(port.lanes)
         for lane in range(port.port, port.port + width):
             other = lanes.setdefault(lane, port)
             if other is not port and other.port == port.port:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Protocol
 
 from netsm4.bfrt.codec import Decoder, encode_data, encode_key
-from netsm4.bfrt.entries import Entry
+from netsm4.bfrt.entries import Entry, place
 from netsm4.bfrt.fixed import PIPES
 from netsm4.bfrt.messages import Message
 from netsm4.bfrt.refusals import EntryExists, EntryMissing, NotSupported
@@ -152,7 +152,7 @@ class Device:
 
 def _place(table: Table, entry: Entry) -> object:
     key, priority = table.normal_key(entry)
-    return tuple(key.values()), priority
+    return place(Entry(table.name, key, None, priority=priority))
 
 
 def _put(store: Store, entry: Entry) -> None:
