@@ -69,7 +69,7 @@ def compiler_version() -> str:
 
 
 def compile_p4(name: str, source: str, out: Path, *, includes: Path | None = None) -> Build:
-    """Compile, or reuse the build in `out` if the same compiler made it from the same text.
+    """Compile, or reuse a build in `out` that the same compiler made from the same text.
 
     `includes` is a folder to search for included files; such a text is always compiled afresh.
     """
@@ -80,11 +80,18 @@ def compile_p4(name: str, source: str, out: Path, *, includes: Path | None = Non
     build = Build(name, out.resolve(), compiler_version(), p4_digest(source))
     stamp = json.dumps({"compiler": build.compiler, "p4_sha256": build.p4_sha256}) + "\n"
     stamped = build.folder / _STAMP
-    if includes or not stamped.exists() or stamped.read_text(encoding="utf-8") != stamp:
-        print(f"Compiling {name}; this takes minutes.", file=sys.stderr)
+    finished = [] if includes else sorted(build.out.glob(f"*.tofino/{_STAMP}"))
+    alike = [path.parent for path in finished if path.read_text(encoding="utf-8") == stamp]
+    if build.folder not in alike:
         stamped.unlink(missing_ok=True)
+        build.conf.unlink(missing_ok=True)
+        if build.outputs.exists():
+            shutil.rmtree(build.outputs)
         write_text(build.folder / f"{name}.p4", source)
-        if reason := _run(build, includes):
+        if alike:  # Programs such as aes-128 and aes-256 differ only in their entries.
+            shutil.copytree(alike[0] / build.outputs.name, build.outputs)
+            shutil.copy(alike[0] / build.log.name, build.log)
+        elif reason := _run(build, includes):
             return replace(build, reason=reason)
         write_text(stamped, stamp)
     _write_conf(build)
@@ -97,9 +104,7 @@ def _run(build: Build, includes: Path | None) -> str:
     command = [str(find_tool("bf-p4c")), "--target", "tofino", "--arch", "tna", "--verbose", "1"]
     command += ["-o", build.outputs.name, f"{build.name}.p4"]
     environment = os.environ | ({"CPATH": str(includes.resolve())} if includes else {})
-    if build.outputs.exists():
-        shutil.rmtree(build.outputs)
-    build.conf.unlink(missing_ok=True)
+    print(f"Compiling {build.name}; this takes minutes.", file=sys.stderr)
     with build.log.open("wb") as log:
         status = subprocess.call(command, cwd=build.folder, env=environment, stdout=log, stderr=log)
     if status == 0:
