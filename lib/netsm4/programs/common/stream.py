@@ -64,7 +64,7 @@ class StreamProgram(Program):
         """The cipher's lookup tables."""
 
     def fixed_entries(self, site: Site) -> list[Entry]:
-        """In ordered mode every packet starts at the last group, and idles through what it lacks."""
+        """In ordered mode each packet starts at the last group, and idles through what it lacks."""
 
         def start(size: int) -> int:
             return self.groups - 1 if site.ordered else _last_group(size)
