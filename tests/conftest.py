@@ -20,11 +20,11 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(config, items):
-    """The SDE's tests take minutes each, so they run only when asked for."""
-    if "sde" not in config.option.markexpr:
+    """These tests take minutes each, so they run only when asked for."""
+    for marker, needs in {"sde": "the SDE", "install": "a network"}.items():
         for item in items:
-            if item.get_closest_marker("sde"):
-                item.add_marker(pytest.mark.skip(reason="needs the SDE; run with -m sde"))
+            if item.get_closest_marker(marker) and marker not in config.option.markexpr:
+                item.add_marker(pytest.mark.skip(reason=f"needs {needs}; run with -m {marker}"))
 
 
 @pytest.fixture(scope="session")

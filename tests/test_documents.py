@@ -1,0 +1,143 @@
+"""The README, artifact.md and docs/, held to what they say."""
+
+import csv
+import os
+import pkgutil
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from netsm4 import __version__
+from netsm4.cli import commands
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "artifact.md", *sorted((ROOT / "docs").glob("*.md"))]
+README, ARTIFACT = (page.read_text(encoding="utf-8") for page in PAGES[:2])
+COMMANDS = [module.name.rstrip("_") for module in pkgutil.iter_modules(commands.__path__)]
+
+
+def section(text, heading):
+    return re.search(rf"^#+ {heading}\n(.*?)(?=^#+ |\Z)", text, re.M | re.S)[1]
+
+
+def blocks(text, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S)
+
+
+def rows(text):
+    lines = [line for line in text.splitlines() if line.startswith("|")]
+    return [[cell.strip() for cell in line.strip("|").split("|")] for line in lines[2:]]
+
+
+def spans(cell):
+    return re.findall(r"`([^`]+)`", cell)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("a folder with spaces")
+
+
+@pytest.fixture(scope="module")
+def typed(folder):
+    """Run a command as written, once, and give what it printed."""
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.defpath])
+    printed = {}
+
+    def run(line):
+        words = tuple(shlex.split(line, comments=True))
+        if words not in printed:
+            environment = os.environ | {"PATH": path}
+            ran = subprocess.run(words, cwd=folder, env=environment, capture_output=True, text=True)
+            assert ran.returncode == 0, ran.stderr
+            printed[words] = ran.stdout
+        return printed[words]
+
+    return run
+
+
+@pytest.mark.parametrize("text", [README, ARTIFACT], ids=["README", "artifact"])
+def test_each_transcript_is_what_its_commands_print(typed, text):
+    steps = [step for block in blocks(text, "console") for step in block.split("$ ")[1:]]
+    assert steps
+    for step in steps:
+        command, *shown = step.replace("\\\n", "").splitlines()
+        printed = typed(command)
+        for line in shown:
+            assert line.removesuffix("...") in printed, command
+
+
+@pytest.mark.parametrize("row", rows(section(ARTIFACT, "Laptop")), ids=lambda row: row[0][:40])
+def test_each_laptop_claim_gives_its_expected_result(typed, folder, row):
+    _, command, _, expected = row
+    printed = typed(spans(command)[0])
+    verdicts = re.findall(r"`([\w.]+)`: \*\*(.+?)\*\*(?:, ([\d.,]*\d))?", expected)
+    if not verdicts:
+        assert spans(expected)
+        assert [text for text in spans(expected) if text not in printed] == []
+        return
+    with (folder / "results/claims.csv").open(encoding="utf-8", newline="") as file:
+        claims = {claim["id"]: claim for claim in csv.DictReader(file)}
+    for name, verdict, value in verdicts:
+        assert claims[name]["verdict"] == verdict, name
+        if value:
+            decimals = len(value.partition(".")[2])
+            assert f"{float(claims[name]['ours']):,.{decimals}f}" == value, name
+
+
+@pytest.mark.install
+@pytest.mark.parametrize("way", range(3), ids=["make", "pip", "conda"])
+def test_each_way_to_start_works_in_a_fresh_clone(tmp_path, way):
+    script = blocks(README, "sh")[way]
+    if "conda" in script and "CONDA_EXE" not in os.environ:
+        pytest.skip("conda is not set up in this shell")
+    clone = tmp_path / "fresh clone"
+    subprocess.run(["git", "clone", "--quiet", ROOT, clone], check=True)
+    hook = 'eval "$("$CONDA_EXE" shell.bash hook)"\n' if "conda" in script else ""
+    script = re.sub(r"^make (test|lab).*\n", "", script, flags=re.M)
+    environment = os.environ | {"CONDA_ENVS_PATH": str(tmp_path / "envs")}
+    subprocess.run(["bash", "-ec", hook + script], cwd=clone, env=environment, check=True)
+    assert (clone / "results/index.html").exists()
+
+
+@pytest.mark.parametrize("name", ["python.md", "model.md"])
+def test_python_examples_run(name):
+    (example,) = blocks((ROOT / "docs" / name).read_text(encoding="utf-8"), "python")
+    exec(example, {})
+
+
+def test_every_public_name_can_be_imported():
+    listed = rows((ROOT / "docs/python.md").read_text(encoding="utf-8").partition("\n## ")[0])
+    assert listed
+    for module, names, _ in listed:
+        exec(f"from netsm4.{spans(module)[0]} import {', '.join(spans(names))}", {})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.+)", path.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_readme_lists_every_page_and_command():
+    assert [page.name for page in PAGES[1:] if f"{page.name})" not in README] == []
+    assert [name for name in COMMANDS if f"`{name}`" not in README] == []
+
+
+def test_every_command_has_help_with_an_example(cli):
+    for name in COMMANDS:
+        assert re.search(rf"Examples?:.*netsm4\s+{name}", cli(name, "--help").out, re.S), name
+
+
+def test_one_version_stands_everywhere(cli):
+    assert f"\nversion: {__version__}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")
+    assert __version__ in cli("--version").out
+    assert __version__ in ARTIFACT
