@@ -35,7 +35,7 @@ def _counter_entries(
     first: str, words: dict[str, int | Fresh], last: str, word: dict[str, int | Fresh]
 ) -> list[Entry]:
     return [
-        Entry(f"{_COUNTERS}.{table}", {"pipe": pipe}, f"{_COUNTERS}.{action}", data)
+        Entry(f"{_COUNTERS}.{table}", {"ingress_pipe": pipe}, f"{_COUNTERS}.{action}", data)
         for table, action, data in (("last_word", last, word), ("salt", first, words))
         for pipe in _PIPES
     ]
