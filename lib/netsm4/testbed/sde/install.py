@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 from netsm4.errors import Netsm4Error
@@ -29,6 +30,9 @@ def tool_environment() -> dict[str, str]:
     """The environment in which the SDE's own scripts start the model and the driver."""
     root = install_folder()
     environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTHON")}
+    # The driver's Python looks for its packages beside the first python3 on PATH: not ours.
+    ours = Path(sys.executable).parent if sys.prefix != sys.base_prefix else None
     for name, folder in (("PATH", "bin"), ("LD_LIBRARY_PATH", "lib")):
-        environment[name] = os.pathsep.join(filter(None, [str(root / folder), os.getenv(name)]))
+        others = [one for one in os.getenv(name, "").split(os.pathsep) if one and Path(one) != ours]
+        environment[name] = os.pathsep.join([str(root / folder), *others])
     return environment | {"SDE_INSTALL": str(root)}
