@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from netsm4.errors import Netsm4Error
 from netsm4.programs import PROGRAMS
@@ -68,6 +69,31 @@ def test_model_and_software_switch_agree(cli, tmp_path, program):
     skip_unless(check_machine)
     ran = cli("conform", program, "--out", os.environ.get("NETSM4_BUILDS", tmp_path), "--json")
     assert [trial["mismatches"] for trial in json.loads(ran.out)["trials"]] == [[], []]
+
+
+def test_counter_blocks_made_by_the_chip_carry_run_out_and_equal_openssl(cli, tmp_path):
+    """`conform` fixes the counter block, so this is what runs the salt and the registers."""
+    skip_unless(check_machine)
+    secret, message, answer = bytes(range(16)), bytes(range(150)), tmp_path / "answer.json"
+    script = [sys.executable, HERE / "salted_packets.py", secret.hex(), message.hex(), answer]
+    builds = os.environ.get("NETSM4_BUILDS", tmp_path)
+    assert cli("model", "sm4-ctr", "--out", builds, "--", *script).code == 0
+    found = json.loads(answer.read_text())
+    loads = [[bytes.fromhex(payload)[4:] for payload in load] for load in found["sent"]]
+    counts = [sorted(payload[8:16].hex() for payload in load) for load in loads]
+    assert counts == [["0000000000000020", "ffffffff00000000"], ["ffffffff7fffffe0"]]
+    assert found["drops"] == {"no_nonce": 1}
+    assert loads[0][0][:8] == loads[0][1][:8] != loads[1][0][:8]
+    for payload in loads[0] + loads[1]:
+        openssl = Cipher(algorithms.SM4(secret), modes.CTR(payload[:16])).encryptor()
+        assert payload[16:] == openssl.update(message)
+
+
+@pytest.mark.parametrize("program", ["sm4-4x2", "sm4-fast", "sm4-ctr", "aes-256", "chacha20"])
+def test_the_build_for_hardware_campaigns_fits(cli, tmp_path, program):
+    skip_unless(find_tool, "bf-p4c")
+    builds = os.environ.get("NETSM4_BUILDS", tmp_path)
+    assert cli("compile", f"{program}-timed", "--out", builds).code == 0
 
 
 def sde_client(address, answer):
