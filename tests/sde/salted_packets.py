@@ -25,9 +25,9 @@ def count_from(client, low, high):
 
 
 with Client(ADDRESS, program.name) as client, InterfaceWire(INTERFACES) as wire:
-    for high in (0, 0x7FFFFFE0):
+    for high in (32, 0x7FFFFFE0):
         controller.load(client, program, DEFAULT_SITE, [Key(secret)])
         count_from(client, 0xFFFFFFFF, high)
-        wire.send(HOST_PORT, [udp_frame(message)] * 2)
-        sent.append([udp_payload(frame).hex() for frame in wire.collect(2, 10)[LINK_PORT]])
+        wire.send(HOST_PORT, [udp_frame(message)] * 3)
+        sent.append([udp_payload(frame).hex() for frame in wire.collect(3, 10)[LINK_PORT]])
     answer.write_text(json.dumps({"sent": sent, "drops": controller.drop_counts(client)}))

@@ -81,7 +81,8 @@ def test_counter_blocks_made_by_the_chip_carry_run_out_and_equal_openssl(cli, tm
     found = json.loads(answer.read_text())
     loads = [[bytes.fromhex(payload)[4:] for payload in load] for load in found["sent"]]
     counts = [sorted(payload[8:16].hex() for payload in load) for load in loads]
-    assert counts == [["0000000000000020", "ffffffff00000000"], ["ffffffff7fffffe0"]]
+    assert counts[0] == ["0000000000000020", "0000000100000040", "ffffffff00000020"]
+    assert counts[1] == ["000000007fffffe0", "ffffffff7fffffe0"]
     assert found["drops"] == {"no_nonce": 1}
     assert loads[0][0][:8] == loads[0][1][:8] != loads[1][0][:8]
     for payload in loads[0] + loads[1]:

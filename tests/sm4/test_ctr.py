@@ -85,15 +85,16 @@ def test_no_counter_block_repeats_across_packets_pipes_or_restarts(ctr):
 
 
 def test_the_count_carries_past_32_bits_and_a_spent_one_drops(ctr):
-    set_count(ctr, 0xFFFFFFFF, 0)
-    assert [block[8:].hex() for block in counter_blocks(ctr, 2)] == [
-        "ffffffff00000000",
+    set_count(ctr, 0xFFFFFFFF, 32)
+    assert [block[8:].hex() for block in counter_blocks(ctr, 3)] == [
+        "ffffffff00000020",
         "0000000000000020",
+        "0000000100000040",
     ]
-    set_count(ctr, 0xFFFFFFFF, 0x7FFFFFE0)
-    assert [block[8:].hex() for block in counter_blocks(ctr, 4)] == ["ffffffff7fffffe0"]
+    set_count(ctr, 0, 0x7FFFFFE0)
+    assert [block[8:].hex() for block in counter_blocks(ctr, 4)] == ["000000007fffffe0"]
     assert ctr.drops()["no_nonce"] == 3
-    set_count(ctr, 0, 64)
+    set_count(ctr, 2, 64)
 
 
 def test_without_a_salt_nothing_is_encrypted(ctr):
