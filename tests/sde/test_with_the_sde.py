@@ -51,6 +51,15 @@ def test_file_from_windows_in_a_path_with_spaces_compiles(compile_text):
     assert report["tcam"] == round(100 * 2 / 288, 2)
 
 
+def test_a_text_is_compiled_once_under_any_name_and_again_when_it_changes(tmp_path, capsys):
+    skip_unless(find_tool, "bf-p4c")
+    compile_p4("first", FORWARD, tmp_path)
+    assert compile_p4("second", f"// a comment\n{FORWARD}", tmp_path).pipelines[0].is_dir()
+    assert capsys.readouterr().err.count("Compiling") == 1
+    compile_p4("second", FORWARD.replace("size = 1024", "size = 512"), tmp_path)
+    assert "Compiling second" in capsys.readouterr().err
+
+
 def test_mistake_is_shown_as_the_compiler_gave_it(compile_text):
     ran = compile_text(FORWARD.replace("forward.apply()", "backward.apply()"))
     assert ran.code == 2

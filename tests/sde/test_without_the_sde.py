@@ -1,6 +1,9 @@
 """What works, and what is said, on a machine with no SDE."""
 
+import os
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -16,6 +19,7 @@ from netsm4.testbed.sde import cases
 from netsm4.testbed.sde.capacity import fill
 from netsm4.testbed.sde.compiler import Build
 from netsm4.testbed.sde.conformance import expectations, mismatches
+from netsm4.testbed.sde.install import tool_environment
 from netsm4.testbed.sde.recording import record_build
 from netsm4.testbed.sde.schemas import schema_differences
 from netsm4.testbed.software import served
@@ -33,6 +37,19 @@ def test_command_names_the_missing_tool_and_writes_nothing(cli, tmp_path, monkey
     assert ran.code == 2
     assert "bf-p4c is not on PATH" in ran.err and "SDE_INSTALL" in ran.err
     assert not list(tmp_path.iterdir())
+
+
+def test_sdes_tools_never_see_our_python_environment(tmp_path, monkeypatch):
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/bf_switchd").touch(mode=0o755)
+    ours = str(Path(sys.executable).parent)
+    monkeypatch.setattr(sys, "base_prefix", "another prefix")
+    monkeypatch.setenv("SDE_INSTALL", str(tmp_path))
+    monkeypatch.setenv("PATH", os.pathsep.join([ours, "theirs"]))
+    monkeypatch.setenv("PYTHONPATH", "ours")
+    environment = tool_environment()
+    assert environment["PATH"].split(os.pathsep) == [str(tmp_path / "bin"), "theirs"]
+    assert "PYTHONPATH" not in environment
 
 
 def refused(name, digest, reason="error: too many stages"):
