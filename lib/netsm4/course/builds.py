@@ -57,7 +57,7 @@ def costs(programs: Sequence[str]) -> pd.DataFrame:
         if row and row["fits"]:
             columns[program] = {
                 "stages": int(row["stages"]),
-                "stages that work on rounds": int(row["computing_stages"]),
+                "stages of rounds, in the longer gress": int(row["computing_stages"]),
                 "stages with no table left": int((used >= STAGE_TABLES).sum()),
                 f"tables used, of {STAGES * STAGE_TABLES}": int(used.sum()),
                 "tables left for other functions": STAGES * STAGE_TABLES - int(used.sum()),

@@ -36,7 +36,7 @@ _BASE = {
     "phv": "Ours has other headers: it keeps UDP, mends checksums and adds a link header.",
     "hash_units": "Ours picks the loop port by a hash of the flow.",
     "stages": "Ours spends further stages on policy and routing.",
-    "computing_stages": "Counted as the stages that hold a table of a round.",
+    "computing_stages": "Counted as the stages that hold a table of a round, in the longer gress.",
 }
 _LOWER = "Ours takes less. It is written anew from the paper, and we cannot name the cause."
 

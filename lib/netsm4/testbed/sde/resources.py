@@ -46,6 +46,11 @@ class Resources:
             used = sum(getattr(stage, unit) for stage in self.stages)
             return round(100 * used / (STAGES * PER_STAGE[unit]), 2)
 
+        def computing(gress: str) -> int:
+            """The paper counts one gress's chain of rounds, wherever the other's may lie."""
+            tables = [p for p in self.placement if p.gress == gress]
+            return len({p.stage for p in tables if "round" in p.table.lower()})
+
         return {
             "sram": percent("srams"),
             "tcam": percent("tcams"),
@@ -53,9 +58,7 @@ class Resources:
             "phv": round(100 * self.containers / CONTAINERS, 2),
             "hash_units": percent("hash_units"),
             "stages": max((stage.stage + 1 for stage in self.stages if stage.tables), default=0),
-            "computing_stages": len(
-                {p.stage for p in self.placement if "round" in p.table.lower()}
-            ),
+            "computing_stages": max(computing("ingress"), computing("egress")),
         }
 
 
