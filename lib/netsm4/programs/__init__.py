@@ -17,13 +17,12 @@ PROGRAMS: dict[str, Program] = {
     for program in family.PROGRAMS
 }  # fmt: skip
 
-_BY_NAME = PROGRAMS | {program.name: program for program in sm4.EXPERIMENTS}
-
 
 def get_program(name: str) -> Program:
     """The program of that name. The suffix `-timed` gives the build for hardware campaigns."""
+    known = PROGRAMS | {program.name: program for program in sm4.EXPERIMENTS}
     wanted = name.strip().lower()
     plain = wanted.removesuffix("-timed")
-    if plain not in _BY_NAME:
-        raise Netsm4Error(f"there is no program {name!r}; choose from {', '.join(_BY_NAME)}")
-    return replace(_BY_NAME[plain], name=wanted, timed=wanted != plain)
+    if plain not in known:
+        raise Netsm4Error(f"there is no program {name!r}; choose from {', '.join(known)}")
+    return replace(known[plain], name=wanted, timed=wanted != plain)
