@@ -30,7 +30,7 @@ def read_recorded(folder: Path = DATA / "compiler") -> Records:
         stale = [
             is_stale(row["program"], row["p4_sha256"], None if pd.isna(keys) else int(keys))
             for row in rows.to_dict("records")
-            for keys in [row.get("built_for", row.get("keys"))]
+            for keys in [row.get("built_for", row.get("keys", 0))]
         ]
         tables[kind] = rows.assign(stale=pd.Series(stale, index=rows.index, dtype=bool))
     # These come from the same build as a program's row of resources.

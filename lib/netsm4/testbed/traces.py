@@ -11,10 +11,10 @@ def trace_json(trace: Iterable[Pass]) -> list[dict[str, Any]]:
     """The fields of each Pass, with frames in hex."""
     passes = []
     for one in trace:
-        plain = {k: v.hex() if isinstance(v, bytes) else v for k, v in asdict(one).items()}
-        for step in plain["steps"]:
+        fields = asdict(one)
+        for step in fields["steps"]:
             del step["data"]
-        passes.append(plain)
+        passes.append({k: v.hex() if isinstance(v, bytes) else v for k, v in fields.items()})
     return passes
 
 
