@@ -66,6 +66,11 @@ def running(name):
         yield address
 
 
+def test_a_design_of_the_explorer_can_be_measured_by_its_name(cli, tmp_path):
+    assert cli("measure", "loops", "--program=sm4-2x1", "--payload=64", "--out", tmp_path).code == 0
+    assert [row["passes"] for row in rows(tmp_path / "loops.csv")] == ["32"]
+
+
 def test_with_no_testbed_the_rows_are_modelled_from_counted_loops(cli, tmp_path):
     ran = cli(
         "measure", "all", "--program=sm4-4x2", "--payload=64,256", "--out", tmp_path, "--json"

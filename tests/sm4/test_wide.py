@@ -1,4 +1,4 @@
-"""sm4-wide, with only those of its 786,432 wide entries that one message looks up."""
+"""sm4-wide, with only those of its 1,572,864 wide entries that one message looks up."""
 
 import random
 import struct

@@ -46,7 +46,11 @@ SITE = Site(
 )
 
 
-@pytest.fixture(scope="module", params=[name for name in PROGRAMS if name.startswith("sm4")])
+# sm4-wide takes a minute to load: tests/sm4/test_wide.py and `netsm4 conform` try its drops.
+SM4 = [name for name in PROGRAMS if name.startswith("sm4") and name != "sm4-wide"]
+
+
+@pytest.fixture(scope="module", params=SM4)
 def running(request):
     with SoftwareSwitch(PROGRAMS[request.param], [SENDING, RECEIVING], SITE) as switch:
         yield switch

@@ -12,7 +12,7 @@ from netsm4.analysis import summaries
 from netsm4.errors import Netsm4Error
 from netsm4.files import DATA
 from netsm4.model.validation import validate
-from netsm4.programs import PROGRAMS
+from netsm4.programs import named_programs
 from netsm4.programs.recorded import is_stale
 from netsm4.records import published, sweeps
 from netsm4.records.reading import Records, read_paths
@@ -146,7 +146,7 @@ def _marked_stale(tables: dict[str, pd.DataFrame]) -> tuple[dict[str, pd.DataFra
     for kind in ("resources", "keys", "conformance"):
         if (rows := tables.get(kind)) is None:
             continue
-        ours = rows[rows["program"].isin(PROGRAMS) & (rows["p4_sha256"] != "")]
+        ours = rows[rows["program"].isin(named_programs()) & (rows["p4_sha256"] != "")]
         stale = [
             index
             for index, row in ours.to_dict("index").items()

@@ -76,7 +76,9 @@ def _programs(plan: Plan, testbed: Testbed | None) -> list[Program]:
         name = testbed.program.name.removesuffix("-timed")
         own[name] = replace(testbed.program, name=name, timed=False)
     names = [get_program(name).name.removesuffix("-timed") for name in plan.programs]
-    programs = [own.get(name) or PROGRAMS[name] for name in dict.fromkeys(names or own or PROGRAMS)]
+    programs = [
+        own.get(name) or get_program(name) for name in dict.fromkeys(names or own or PROGRAMS)
+    ]
     for size in plan.payloads:
         if not any(size in plan.sizes(program) for program in programs):
             programs[0].check_message(size)

@@ -18,9 +18,14 @@ PROGRAMS: dict[str, Program] = {
 }  # fmt: skip
 
 
+def named_programs() -> dict[str, Program]:
+    """The programs, and the experiments that only their name brings in."""
+    return PROGRAMS | {program.name: program for program in sm4.EXPERIMENTS}
+
+
 def get_program(name: str) -> Program:
     """The program of that name. The suffix `-timed` gives the build for hardware campaigns."""
-    known = PROGRAMS | {program.name: program for program in sm4.EXPERIMENTS}
+    known = named_programs()
     wanted = name.strip().lower()
     plain = wanted.removesuffix("-timed")
     if plain not in known:

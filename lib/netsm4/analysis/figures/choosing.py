@@ -11,8 +11,9 @@ from netsm4.analysis.style import KNOWN
 from netsm4.model.ports import Cost
 
 PAPER = ("sm4-4x2", "sm4-2x2", "sm4-1x2", "sm4-4x1")
-OURS = ("sm4-fast", "sm4-ctr")
-COMPARED = ("sm4-4x2", *OURS, "chacha20", "aes-256")
+OURS = ("sm4-fast", "sm4-wide", "sm4-ctr")
+AT_PEAK = ("sm4-4x2", "sm4-fast", "sm4-ctr", "chacha20")
+COMPARED = (*AT_PEAK, "aes-256")
 SHARES = ("sram", "tcam", "vliw", "phv", "hash_units")
 
 RATE_COLUMNS = "throughput rows (program,payload_bytes,gbps, or a sweep)"

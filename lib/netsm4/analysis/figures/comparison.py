@@ -7,11 +7,9 @@ from netsm4.analysis import plots
 from netsm4.analysis.evidence import Evidence
 from netsm4.analysis.exhibit import Exhibit, Skipped, exhibit
 from netsm4.analysis.figures import choosing, shared
-from netsm4.analysis.figures.choosing import COMPARED, OURS, SHARES, of_or_new, required
+from netsm4.analysis.figures.choosing import AT_PEAK, COMPARED, SHARES, of_or_new, required
 from netsm4.analysis.summaries import stacked
 from netsm4.model.ports import CHACHA_SPLIT, SM4_SPLIT, best_split, throughput
-
-_AT_PEAK = ("sm4-4x2", *OURS, "chacha20")
 
 
 def fig6a(evidence: Evidence) -> Exhibit:
@@ -21,7 +19,7 @@ def fig6a(evidence: Evidence) -> Exhibit:
 
 def fig6b(evidence: Evidence) -> Exhibit:
     """Peak throughput on the paper's split of ports, and on the best split."""
-    rates = of_or_new(evidence.rates, *_AT_PEAK)
+    rates = of_or_new(evidence.rates, *AT_PEAK)
     rates = rates[rates["loop_ports"] > 2]
     chacha = rates["program"] == "chacha20"
     as_published = rates["loop_ports"] == chacha.map({True: CHACHA_SPLIT.front}).fillna(
@@ -113,7 +111,7 @@ def _best_tried(rates: pd.DataFrame, as_published: pd.Series) -> pd.DataFrame:
 
 def _best_modelled(evidence: Evidence) -> pd.DataFrame:
     rows = []
-    for point, cost in choosing.costs(evidence, _AT_PEAK):
+    for point, cost in choosing.costs(evidence, AT_PEAK):
         ports = best_split(cost)
         rate = throughput(cost, ports)
         rows.append(point | {"gbps": rate.gbps, "loop_ports": ports.front, "cap": rate.cap})

@@ -1,4 +1,4 @@
-"""NET-SM4's four configurations and our two: Fig. 7, Table II, and what the faster round buys."""
+"""NET-SM4's four configurations and our three: Fig. 7, Table II, and what the faster round buys."""
 
 from dataclasses import replace
 
@@ -80,7 +80,7 @@ def scaling(evidence: Evidence) -> Exhibit:
 
 
 def faster(evidence: Evidence) -> Exhibit:
-    """The paper's design beside sm4-fast and sm4-ctr: throughput, latency and resources."""
+    """The paper's design beside ours: throughput, latency and resources."""
     rates = of(shared.on_one_port(evidence.rates, _DESIGNS), *_DESIGNS)
     latencies = of(shared.on_one_port(evidence.latencies, _DESIGNS), *_DESIGNS)
     built = of(choosing.unpublished(evidence.resources), *_DESIGNS)
@@ -113,7 +113,7 @@ def faster(evidence: Evidence) -> Exhibit:
 
 
 def speedup(evidence: Evidence) -> Exhibit:
-    """Throughput of sm4-fast and sm4-ctr over that of the paper's design."""
+    """Throughput of our designs over that of the paper's design."""
     rates = choosing.unpublished(evidence.rates[evidence.rates["loop_ports"] == 1])
     alike = ["payload_bytes", "source", "setup"]
     base = of(rates, "sm4-4x2")

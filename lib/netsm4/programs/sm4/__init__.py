@@ -12,14 +12,10 @@ PROGRAMS: tuple[Program, ...] = (
     configuration(1, 2),
     configuration(4, 1),
     FastSm4(),
+    WideSm4(),
     CtrSm4(),
 )
 
-# Known by name, but left out of whatever runs every program: the first takes minutes to load, and
-# the others show where the paper's design meets the chip's limits.
-EXPERIMENTS: tuple[Program, ...] = (
-    WideSm4(),
-    configuration(2, 1),
-    configuration(4, 3),
-    configuration(8, 2),
-)
+# Known by name, but left out of whatever runs every program: they show the design explorer where
+# the paper's design meets the chip's limits.
+EXPERIMENTS: tuple[Program, ...] = (configuration(2, 1), configuration(4, 3), configuration(8, 2))
