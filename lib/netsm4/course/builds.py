@@ -96,7 +96,7 @@ def placement(program: str) -> Exhibit:
 
 
 def _kind(table: str) -> str:
-    if re.search(r"block\d+\.t\d$", table):
+    if re.search(r"(block|high|low)\d+\.t\d?$", table):
         return "lookup"
     if re.search(r"round_key|first_keys", table):
         return "key"

@@ -22,6 +22,7 @@ ADDRESS = "127.0.0.1:50052"
 # As in the SDE's own scripts, the model holds port N on veth(2N), and veth(2N+1) is ours.
 INTERFACES = {port: f"veth{2 * port + 1}" for port in range(4)}
 PATIENCE = 600  # seconds for any one step
+_SCRIPT_BYTES_A_SECOND = 20_000  # that bfrt_python gets through, at the very least
 _STATUS_PORT = 7777
 _HUGE_PAGES = 196  # what the SDE's run_switchd.sh sets aside
 
@@ -46,7 +47,7 @@ class ChipModel:
         command = [str(find_tool("bfshell")), "-b", str(script.relative_to(self.folder))]
         with _started(command, self.folder) as shell:
             try:
-                shell.wait(PATIENCE)
+                shell.wait(PATIENCE + script.stat().st_size / _SCRIPT_BYTES_A_SECOND)
             except subprocess.TimeoutExpired:
                 raise Netsm4Error(
                     f"bfshell did not finish; read the logs in {self.folder}"
