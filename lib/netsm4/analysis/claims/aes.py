@@ -122,7 +122,7 @@ CLAIMS = (
     Claim(
         "aes.sram", "P4-AES takes less than 15% of the SRAM",
         BELOW, BUILT, lambda f: f.resource("aes-256", "sram"),
-        "Ours is sized for two keys, so that one can replace the other under traffic.",
+        "Ours is sized for four keys, so that one can replace the other under traffic.",
     ),
     Claim(
         "aes.tables", "P4-AES takes less than 25% of the tables",

@@ -169,7 +169,7 @@ CLAIMS = (
         "hash_units": "Ours has its own plan for the rotations that hash units do.",
     }),
     *table_row("sm4.table1.aes", "aes-256", _CELLS, {
-        "sram": f"Ours is sized for two keys. {_AES_ROW}",
+        "sram": f"Ours is sized for four keys. {_AES_ROW}",
         "tcam": f"Ours uses TCAM only for routes, policy and drops. {_AES_ROW}",
     }),
 )  # fmt: skip

@@ -14,7 +14,7 @@ from netsm4.programs.common.wire import Mode, Suite
 @dataclass(frozen=True, kw_only=True)
 class Aes(InPlaceProgram):
     payload_sizes: range = range(16, 385, 16)
-    keys: int = 2  # the old one and the new one, while a key changes
+    keys: int = 4  # so that the driver, whose hash tables never fill, takes an old and a new one
     blocks: int = 1
 
     template = "aes/aes.p4.j2"
