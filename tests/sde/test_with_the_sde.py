@@ -63,7 +63,8 @@ def test_a_text_is_compiled_once_under_any_name_and_again_when_it_changes(tmp_pa
 def test_mistake_is_shown_as_the_compiler_gave_it(compile_text):
     ran = compile_text(FORWARD.replace("forward.apply()", "backward.apply()"))
     assert ran.code == 2
-    assert "mine.p4(40)" in ran.err and "backward" in ran.err and "^^^" in ran.err
+    line = FORWARD[: FORWARD.index("forward.apply()")].count("\n") + 1
+    assert f"mine.p4({line})" in ran.err and "backward" in ran.err and "^^^" in ran.err
 
 
 def test_table_too_large_for_the_chip_is_recorded_with_the_reason(compile_text, tmp_path):
