@@ -37,7 +37,7 @@ _LOOKS = {
     "sm4-1x2": Look("NET-SM4(1,2)", PINK, "v"),
     "sm4-4x1": Look("NET-SM4(4,1)", BLACK, "^", _DOTTED),
     "sm4-fast": Look("sm4-fast", VERMILION, "D", _DASHED),
-    "sm4-wide": Look("sm4-wide", ORANGE, "h", _DASHED),
+    "sm4-wide": Look("sm4-wide", ORANGE, "h", _DOTTED),
     "sm4-ctr": Look("sm4-ctr", GREEN, "P", _MIXED),
     "chacha20": Look("P4-ChaCha", ORANGE, "X"),
     "chacha-primitives": Look("ChaCha primitives", PINK, "d"),

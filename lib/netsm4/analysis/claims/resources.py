@@ -129,6 +129,7 @@ CLAIMS = (
     statement(
         "sm4.keys_ranked", "IV-B", "Of the four, (4,2) holds the most keys and (4,1) the fewest",
         BUILT, _keys_ranked,
+        "Our (4,1) has stages to spare, and the compiler spreads its key tables over them.",
     ),
     Claim(
         "chacha.keys", "P4-ChaCha holds only one key",
