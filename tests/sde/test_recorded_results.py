@@ -17,13 +17,9 @@ def test_no_record_is_stale(recorded, kind):
     assert list(recorded[kind].query("stale")["program"]) == []
 
 
-def test_papers_programs_fit_and_pass_by_both_control_paths(recorded):
-    for name in ("sm4-4x2", "sm4-2x2", "sm4-1x2", "sm4-4x1"):
-        assert name in set(recorded["resources"].query("fits")["program"])
-        runs = recorded["conformance"].query("program == @name")
-        outcomes = dict(zip(runs["control_path"], runs["outcome"], strict=True))
-        assert outcomes == {"grpc": "pass", "bfrt_python": "pass"}
-
-
-def test_every_program_has_met_the_compiler(recorded):
-    assert set(PROGRAMS) - set(recorded["resources"]["program"]) == set()
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_every_program_fits_and_passes_by_both_control_paths(recorded, name):
+    assert name in set(recorded["resources"].query("fits")["program"])
+    runs = recorded["conformance"].query("program == @name")
+    outcomes = dict(zip(runs["control_path"], runs["outcome"], strict=True))
+    assert outcomes == {"grpc": "pass", "bfrt_python": "pass"}
