@@ -150,6 +150,7 @@ def test_a_software_switch_rehearses_the_hardwares_steps_and_measures_nothing(cl
     assert cli("measure", "all", *SM4, "--testbed", lab(tmp_path), "--out", out).code == 0
     (row,) = rows(out / "rehearsal.csv")
     assert (row["generator"], row["ciphertext"]) == ("chip", "checked")
+    assert read_paths([out]).skipped == []
     assert row["offered_packets"] == row["received_packets"] == "4"
     assert {row["loop_ports"] for row in rows(out / "throughput.csv")} == {"2"}
     assert not any(b"measured" in text for text in contents(out).values())

@@ -64,6 +64,29 @@ def test_a_number_is_read_when_its_column_or_its_file_settles_it(saved, text, co
     assert list(read_file(saved(text))[1][column]) == values
 
 
+@pytest.mark.parametrize(
+    "text, column, value",
+    [
+        ("Program;Payload (B);Trial;Latency (µs)\nx;64;1;12,5 µs\n", "latency_ns", 12_500),
+        ("program,payload_bytes,trial,latency_ms\nx,64,1,0.0101\n", "latency_ns", 10_100),
+        ("program,payload_bytes,Throughput (Mbps)\nx,64,7365\n", "gbps", 7.365),
+        ("program,payload_bytes,Mpps\nx,64,14.385\n", "pps", 14_385_000),
+        ("program,payload_bytes,gbps,port_mbps\nx,64,7,\n", "port_gbps", 100),
+        ("link_gbps,encrypted,bytes,trial,RTT (ns)\n10,no,2,1,4200\n", "rtt_us", 4.2),
+    ],
+)
+def test_a_heading_in_another_unit_is_converted(tmp_path, text, column, value):
+    (tmp_path / "a.csv").write_text(text, encoding="utf-8")
+    assert list(read_file(tmp_path / "a.csv")[1][column]) == [value]
+
+
+def test_renaming_a_column_cannot_change_its_unit(tmp_path):
+    (tmp_path / "a.csv").write_text("program,payload_bytes,trial,Delay (us)\nx,64,1,12\n")
+    with pytest.raises(Netsm4Error, match="read us as ns; name it latency_us"):
+        read_file(tmp_path / "a.csv", {"Delay (us)": "latency_ns"})
+    assert list(read_file(tmp_path / "a.csv", {"Delay (us)": "latency_us"})[1].latency_ns) == [12e3]
+
+
 def test_table_two_can_be_typed_as_the_paper_prints_it(saved):
     text = "Program;SRAM;TCAM;VLIW Instruction;PHV;Hash unit;Stage\na;10,10%;22,22 %;1;2;0,00%;10\n"
     row = read_file(saved(text))[1].iloc[0]

@@ -85,8 +85,13 @@ class Evidence:
 
     @property
     def warnings(self) -> list[str]:
-        """The rows to take with care: sweeps that never saturate, and stale records."""
-        return sweeps.unsaturated(self._trials) + self.stale
+        """The rows to take with care: unsaturated sweeps, impossible rates, stale records."""
+        too_fast = [
+            f"{row['file']}:{row['line']}: {row['gbps']:g} Gbps is more than a link of "
+            f"{row['link_gbps']:g} carries one way, so it decides no claim; check link_gbps"
+            for row in self.records["rdma"].query("gbps > link_gbps").to_dict("records")
+        ]
+        return sweeps.unsaturated(self._trials) + too_fast + self.stale
 
     @cached_property
     def _trials(self) -> pd.DataFrame:

@@ -43,6 +43,7 @@ def page(
         evidence=evidence,
         measured=(claims.rows["source"] == "measured").sum(),
         counts=claims.counts,
+        differing=claims.rows.query("verdict == 'differs'")["source"].value_counts(),
         headlines=[rows[name] for name in _HEADLINES if name in rows],
         groups={heading: group for heading, group in groups.items() if group},
         sections=sections,

@@ -67,6 +67,9 @@ def design(blocks: int = 4, rounds: int = 2, payload: int = 64, loop_ports: int 
             for axes, chosen in ((speed, loop_ports), (delay, payload)):
                 axes.axvline(chosen, color=VERMILION, lw=0.8)
                 axes.set_ylim(bottom=0)
+        else:
+            speed.set_axis_off()
+            delay.set_axis_off()
         _draw_resources(resources, name)
 
     return Exhibit("design", title, builds.verdict(name), rates, draw=draw)
@@ -74,12 +77,14 @@ def design(blocks: int = 4, rounds: int = 2, payload: int = 64, loop_ports: int 
 
 def explorer() -> widgets.Widget:
     """`design`, with a control for each argument."""
-    narrow, lazy = {"style": {"button_width": "3em"}}, {"continuous_update": False}
+    narrow = {"style": {"button_width": "3em"}, "layout": {"margin": "0 3em 0.5em 0"}}
+    lazy = {"continuous_update": False}
+    first, last = PAYLOADS[0], PAYLOADS[-1]
     controls = [
         widgets.ToggleButtons(options=BLOCKS, value=4, description="blocks", **narrow),
         widgets.ToggleButtons(options=ROUNDS, value=2, description="rounds", **narrow),
-        widgets.SelectionSlider(options=PAYLOADS, description="payload", **lazy),
-        widgets.SelectionSlider(options=LOOP_PORTS, description="loop ports", **lazy),
+        widgets.IntSlider(first, first, last, PAYLOADS.step, description="payload", **lazy),
+        widgets.IntSlider(1, 1, LOOP_PORTS[-1], description="loop ports", **lazy),
     ]
     screen = Screen(lambda: design(*(control.value for control in controls)))
     for control in controls:

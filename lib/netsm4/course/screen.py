@@ -18,5 +18,6 @@ class Screen:
     def refresh(self, _: object = None) -> None:
         exhibit, content = self._picture(), io.BytesIO()
         with styled():
-            exhibit.figure().savefig(content, format="png")
-        self.image.value, self.image.tooltip = content.getvalue(), exhibit.title
+            exhibit.figure().savefig(content, format="png", metadata={"Title": exhibit.title})
+        # Give it no tooltip: JupyterLab then fails to show an Image, which has no description.
+        self.image.value = content.getvalue()

@@ -86,10 +86,15 @@ def _temporaries(journey: Journey) -> list[str]:
 def _line(step: Step) -> str:
     if step.table is None:
         return f"{label(step):28} no lookup; writes {len(step.changes)} field(s)"
-    key = " ".join(f"{value:x}" for value in step.key.values())
-    data = ", ".join(f"{value:x}" for value in step.data.values())
+    key = " ".join(_number(*field) for field in step.key.items())
+    data = ", ".join(_number(*field) for field in step.data.items())
     action = (step.action or "").rpartition(".")[2]
     return f"{label(step):28} {'hit ' if step.hit else 'miss'} [{key}] -> {action}({data})"
+
+
+def _number(name: str, value: int) -> str:
+    """Words and looked-up bytes as the state is shown; ports and counts as the header is."""
+    return f"{value:08x}" if value > 0xFFFF else f"{value:02x}" if name == "a" else str(value)
 
 
 def _chip_stage(journey: Journey, moment: Moment) -> str:

@@ -52,12 +52,12 @@ def typed_frame(sheet: Sheet, form: Format) -> pd.DataFrame:
         if column.type in NUMERIC:
             proved.update(islice(numerals.decimal_marks(cells.texts), 1 if cells.plain else None))
     absent = _Cells(np.zeros(len(sheet.lines), dtype=np.intp), [""] if sheet.lines else [])
-    frame = pd.DataFrame(
-        {
-            column.name: _typed_column(sheet, column, given.get(column, absent), proved)
-            for column in dict.fromkeys([*form.columns, *given])
-        }
-    ).assign(file=str(sheet.path), line=np.array(sheet.lines, dtype=np.int64))
+    typed = {}
+    for name, column in {column.name: column for column in (*form.columns, *given)}.items():
+        values = _typed_column(sheet, column, given.get(column, absent), proved)
+        typed[name] = values if column.scale == 1 else (values * column.scale).round(9)
+    lines = np.array(sheet.lines, dtype=np.int64)
+    frame = pd.DataFrame(typed).assign(file=str(sheet.path), line=lines)
     if form.one_of:
         for row in np.flatnonzero(frame[list(form.one_of)].isna().all(axis="columns"))[:1]:
             raise sheet.error(row, f"no {' or '.join(form.one_of)}; fill it in or remove the row")
@@ -101,7 +101,8 @@ def read_cell(text: str, column: Column, proved: set[str], separator: str) -> An
     """One cell's value. A ValueError completes the sentence "COLUMN is CELL, ..."."""
     if not text or (column.type in NUMERIC and text in _NOTHING):
         if column.may_be_empty:
-            return column.default
+            is_number = isinstance(column.default, float)
+            return float(column.default or 0) / column.scale if is_number else column.default
         raise ValueError("but every row needs it; fill it in or remove the row")
     if column.type in NUMERIC:
         return numerals.parse(text, column, proved, separator)

@@ -1,12 +1,20 @@
 """The kinds of raw file, and the columns by which each is known."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import pandas as pd
 
 SOURCES = ("published", "compiler", "emulated", "modelled", "measured")
+
+_UNITS = (
+    {"ns": 1, "us": 1e3, "ms": 1e6},
+    {"pps": 1, "kpps": 1e3, "mpps": 1e6},
+    {"mbps": 1, "gbps": 1e3},
+)
 
 # These describe a row, and never make it unlike another.
 REMARKS = frozenset(
@@ -17,7 +25,10 @@ REMARKS = frozenset(
 
 @dataclass(frozen=True)
 class Column:
-    """`small` numbers are never thousands, so a lone mark in one is a decimal mark."""
+    """`small` numbers are never thousands, so a lone mark in one is a decimal mark.
+
+    `scale` takes a file's numbers to the unit in the column's name.
+    """
 
     name: str
     type: Literal["text", "program", "flag", "whole", "number"] = "text"
@@ -29,6 +40,7 @@ class Column:
     choices: tuple[str, ...] = ()
     small: bool = False
     positive: bool = False
+    scale: float = 1
 
     def optional(self, default: str | float | bool | None = None) -> "Column":
         return replace(self, required=False, may_be_empty=True, default=default)
@@ -44,8 +56,16 @@ class Format:
     one_of: tuple[str, ...] = ()  # every row gives at least one of these
 
     def column(self, heading: str) -> Column | None:
-        """The column that a plain heading names."""
-        return next((c for c in self.columns if heading in (c.name, *c.aliases)), None)
+        """The column that a plain heading names, in its own unit or in another."""
+        return self._by_heading.get(heading)
+
+    @cached_property
+    def _by_heading(self) -> dict[str, Column]:
+        return {name: one for column in self.columns for name, one in _spellings(column)}
+
+    @property
+    def headings(self) -> set[str]:
+        return set(self._by_heading)
 
     def missing(self, headings: list[str]) -> list[str]:
         """What a header lacks to be of this kind."""
@@ -54,6 +74,23 @@ class Format:
         if self.one_of and named.isdisjoint(self.one_of):
             lacking.append(" or ".join(self.one_of))
         return lacking
+
+
+def unit_of(heading: str) -> str | None:
+    """The unit of time or rate that a plain heading ends with."""
+    last = heading.rpartition("_")[2]
+    return last if any(last in sizes for sizes in _UNITS) else None
+
+
+def _spellings(column: Column) -> Iterator[tuple[str, Column]]:
+    for heading in (column.name, *column.aliases):
+        yield heading, column
+        ours = unit_of(heading) or ""
+        for sizes in (sizes for sizes in _UNITS if ours in sizes):
+            for unit in sizes.keys() - {ours}:
+                written = (unit, unit.replace("u", "μ"))
+                other = replace(column, units=written, scale=sizes[unit] / sizes[ours])
+                yield heading.removesuffix(ours) + unit, replace(other, small=unit == "mpps")
 
 
 def plain_heading(heading: str) -> str:
@@ -82,7 +119,9 @@ def _percent(name: str, *aliases: str) -> Column:
 
 
 _PROGRAM = Column("program", "program")
-_PAYLOAD = Column("payload_bytes", "whole", units=("b", "bytes"), positive=True)
+_PAYLOAD = Column(
+    "payload_bytes", "whole", units=("b", "bytes"), aliases=("payload_b",), positive=True
+)
 _TRIAL = Column("trial", "whole")
 _LOOP_PORTS = Column("loop_ports", "whole")
 _GBPS = _gbps("gbps", "throughput_gbps").optional()
@@ -110,7 +149,7 @@ _FORMATS = (
     Format(
         "rdma",
         (replace(_gbps("link_gbps"), positive=True), Column("encrypted", "flag"))
-        + (replace(_PAYLOAD, name="bytes"), _TRIAL, _GBPS)
+        + (replace(_PAYLOAD, name="bytes", aliases=("message_b",)), _TRIAL, _GBPS)
         + (Column("rtt_us", "number", units=("us", "μs")).optional(),)
         + (_PROGRAM.optional(""), _LOOP_PORTS.optional(), *_SETTING),
         results=("gbps", "rtt_us"),
@@ -165,6 +204,7 @@ _FORMATS = (
         (_PROGRAM, Column("control_path"), *_whole("packets", "mismatches"), Column("outcome"))
         + _notes("model", "p4_sha256", "source"),
     ),
+    Format("rehearsal", (_PROGRAM, _PAYLOAD, *_whole("offered_packets", "received_packets"))),
     Format(
         "numbers",
         (Column("id"), Column("paper"), Column("section"), Column("quantity"))

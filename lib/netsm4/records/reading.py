@@ -9,7 +9,7 @@ import pandas as pd
 
 from netsm4.errors import Netsm4Error
 from netsm4.records.cells import typed_frame
-from netsm4.records.formats import FORMATS, Format, plain_heading
+from netsm4.records.formats import FORMATS, Format, plain_heading, unit_of
 from netsm4.records.sheets import Header, Sheet, find_header, read_sheet, read_text
 
 _TABLES = (".csv", ".tsv")
@@ -71,7 +71,7 @@ def read_file(
 ) -> tuple[str, pd.DataFrame]:
     """A file's kind, and its rows with the `file` and `line` of each."""
     path = Path(path)
-    renames = {plain_heading(old): plain_heading(new) for old, new in (columns or {}).items()}
+    renames = dict(_rename(theirs, ours) for theirs, ours in (columns or {}).items())
     text = read_text(path)
     header = find_header(path, text, renames)
     form = _format_of(path, header)
@@ -81,6 +81,18 @@ def read_file(
         frame["gbps"] = frame["gbps"].fillna(frame["pps"] * gbps_per_pps)
         frame["pps"] = frame["pps"].fillna(frame["gbps"] / gbps_per_pps)
     return form.kind, frame
+
+
+def _rename(theirs: str, ours: str) -> tuple[str, str]:
+    """Both headings, plain. Another name must not change the unit."""
+    old, new = plain_heading(theirs), plain_heading(ours)
+    was, becomes = unit_of(old), unit_of(new)
+    if was and becomes and was != becomes:
+        raise Netsm4Error(
+            f"--column {theirs}={ours} would read {was} as {becomes}; "
+            f"name it {new.removesuffix(becomes)}{was}, and it is converted"
+        )
+    return old, new
 
 
 def _files(paths: Iterable[Path]) -> Iterator[tuple[Path, bool]]:
@@ -111,7 +123,8 @@ def _format_of(path: Path, header: Header) -> Format:
         raise _what_is_missing(where, headings)
     form = fitting[0]
     for result, kind in _TELLING.items():
-        if result in headings and result not in form.results:
+        named = {column.name for column in map(FORMATS[kind].column, headings) if column}
+        if result in named and result not in form.results:
             if lacking := FORMATS[kind].missing(headings):
                 raise _no_column(where, lacking, headings)
             raise Netsm4Error(

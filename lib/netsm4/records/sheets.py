@@ -16,7 +16,7 @@ MAX_COLUMNS = 256
 MAX_TITLE_ROWS = 100
 
 _SEPARATORS = ",;\t|"
-_KNOWN = {n for form in FORMATS.values() for c in form.columns for n in (c.name, *c.aliases)}
+_KNOWN = {heading for form in FORMATS.values() for heading in form.headings}
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,13 @@ def _pairs(facts: Facts, table: str, value: str) -> list[Row]:
 
     The paper's program is judged if it ran; else the rows that name none, else our other two.
     """
-    clear = facts.rows(table, "clear")
+
+    def possible(program: str) -> list[Row]:
+        return [row for row in facts.rows(table, program) if row.get("gbps", 0) <= row["link_gbps"]]
+
+    clear = possible("clear")
     for program in ("sm4-4x2", "encrypted", "sm4-ctr", "sm4-fast"):
-        if not (rows := facts.rows(table, program)):
+        if not (rows := possible(program)):
             continue
         rows = facts.one_setup(rows, value)
         alike = [row for row in clear if row["setup"] == rows[0]["setup"]]
@@ -35,7 +39,7 @@ def _pairs(facts: Facts, table: str, value: str) -> list[Row]:
             if (place := (row["link_gbps"], row["bytes"])) in baseline
         ]
         if pairs:
-            if program not in ("sm4-4x2", "encrypted"):
+            if program != "encrypted":
                 facts.notes.append(f"The rows are those of {program}.")
             return pairs
     raise Skipped(f"no RDMA {value} both in clear and encrypted, on one link and message size")
@@ -75,7 +79,7 @@ CLAIMS = (
         "The paper gives no message size, and each further 64 B adds as many passes again.",
     ),
     Claim(
-        "sm4.overhead_bound", "The overhead is under 20 µs",
+        "sm4.overhead_bound", "The overhead is under 20 µs, in the paper's measurement or yours",
         BELOW, ("measured", "published"), _overhead,
         "The paper's own section V measures more, for encryption plus decryption.",
     ),

@@ -79,7 +79,8 @@ def _least_phv(facts: Facts) -> bool:
 def _keys(facts: Facts, program: str) -> float:
     most = facts.most_keys(program)
     if most["limit"]:
-        facts.notes.append(f"What stops more: {most['limit'].rstrip('.')}.")
+        limit = most["limit"].rpartition("error: ")[2].rstrip(".")
+        facts.notes.append(f"What stops more: {limit}.")
     return most["keys"]
 
 

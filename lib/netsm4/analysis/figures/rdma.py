@@ -26,7 +26,8 @@ def fig8a(evidence: Evidence) -> Exhibit:
     points, x = _slice(points, "link_gbps", "bytes")
     caption = (
         "Throughput of RDMA messages through two switches, with and without encryption. Of "
-        "several message sizes, the largest that all series have is drawn."
+        "several message sizes, the largest that all series have is drawn. Lines that rise "
+        "together fill the link; a flat one has too few loop ports."
     )
     columns = ["program", "link_gbps", "bytes", "loop_ports", "gbps", "source"]
     draw = plots.chart(points, x, "gbps")

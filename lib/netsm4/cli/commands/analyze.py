@@ -50,20 +50,21 @@ def command(
     # Matplotlib warns again for each letter that its fonts lack, in each figure.
     drawing = (_NO_FONT if "Glyph" in str(w.message) else str(w.message) for w in caught)
     warnings = [*evidence.skipped, *evidence.warnings, *dict.fromkeys(drawing)]
-    for warning in warnings[:_MOST_WARNINGS]:
-        print(warning, file=sys.stderr)
-    if len(warnings) > _MOST_WARNINGS:
-        print(f"and {len(warnings) - _MOST_WARNINGS} more, in the report", file=sys.stderr)
     drawn, counts = [exhibit.name for exhibit in report.exhibits], report.claims.counts
     if as_json:
         summary = {"report": str(out / "index.html"), "drawn": drawn, "skipped": report.skipped}
         summary |= {"verdicts": counts, "unjudged": report.claims.skipped, "warnings": warnings}
         print(json.dumps(summary))
-        return
-    print(f"drawn: {', '.join(drawn)}")
-    for name, reason in report.skipped.items():
-        print(f"skipped {name}: {reason}")
-    if report.claims.skipped:
-        print(f"skipped {len(report.claims.skipped)} claims on loops and resources: no rows")
-    print("verdicts: " + ", ".join(f"{verdict} {count}" for verdict, count in counts.items()))
-    print(f"report: {out / 'index.html'}")
+    else:
+        print(f"drawn: {', '.join(drawn)}")
+        for name, reason in report.skipped.items():
+            print(f"skipped {name}: {reason}")
+        if report.claims.skipped:
+            print(f"skipped {len(report.claims.skipped)} claims on loops and resources: no rows")
+        print("verdicts: " + ", ".join(f"{verdict} {count}" for verdict, count in counts.items()))
+        print(f"report: {out / 'index.html'}")
+    sys.stdout.flush()  # What went wrong comes last, where it is seen.
+    for warning in warnings[:_MOST_WARNINGS]:
+        print(warning, file=sys.stderr)
+    if len(warnings) > _MOST_WARNINGS:
+        print(f"and {len(warnings) - _MOST_WARNINGS} more, in the report", file=sys.stderr)

@@ -52,4 +52,5 @@ def command(
         print(f"  {note}", file=sys.stderr)
     if imported.missing:
         flags = " ".join(f"--set {name}=VALUE" for name in imported.missing)
+        flags += " --force" * (out is not None and not force)
         print(f"  analyze needs what the log does not say: add {flags}", file=sys.stderr)

@@ -33,4 +33,4 @@ def command(
     for path in kept:
         print(f"kept your {path}")
     print(f"wrote {len(written)} files in {folder}")
-    print(f"Start at notebooks/{INDEX}, with: jupyter lab {shlex.quote(str(folder))}")
+    print(f"Run `jupyter lab {shlex.quote(str(folder))}`, and in it open notebooks/{INDEX}")

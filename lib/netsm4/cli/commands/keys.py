@@ -88,6 +88,8 @@ def rotate(
         lab.load(keys, lab.network.switches)
         for step in rotation.rotate(lab, chosen, drain):
             print(step, file=sys.stderr)
+        for name in lab.network.switches:
+            print(f"switch {name} has no address, so only the key file lasts", file=sys.stderr)
     keys = read_keys(testbed)
     for n in chosen:
         print(f"key {n} ({testbed.directions[n]}) is at epoch {keys[n].active}")

@@ -24,7 +24,7 @@ _EXERCISES: dict[int, tuple[Callable[[Any], str | None], str]] = {
         in_p4.swapped_payees,
         "A block decrypts the same wherever it stands. Skip the link header.",
     ),
-    8: (in_p4.repaired, "Compare stages 3 and 4 with Fig. 2. What is in b when t1 is looked up?"),
+    8: (in_p4.repaired, "See the five stages in notebook 02. What is in b when t1 is looked up?"),
     9: (in_p4.counted, "Declare it beside the instances in Ingress; count outside every `if`."),
     10: (in_p4.blocked, "Tally drops whatever has a reason in md.drop, so set one just before it."),
 }
@@ -47,7 +47,7 @@ def check(number: int, answer: Any) -> None:
         print(f"Exercise {number}: right.")
     else:
         _solved.discard(number)
-        print(f"Exercise {number}: not yet: {fault}.\nHint: {hint}")
+        print(f"Exercise {number}: not yet: {fault}\nHint: {hint}")
 
 
 def score() -> None:

@@ -44,6 +44,8 @@ def import_log(path: Path | str, settings: Mapping[str, str] | None = None) -> I
     for name, value in (settings or {}).items():
         heading = plain_heading(name)
         column = form.column(heading) or Column(heading).optional("")
+        if column.scale != 1:
+            raise Netsm4Error(f"--set {name} is in another unit; give it as {column.name}")
         given[column.name] = _setting(name, value.strip(), column)
     found = reader.read(Log(path, text.rstrip().split("\n"), given))
     first_trial = given.pop("trial", 1)
