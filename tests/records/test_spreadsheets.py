@@ -115,6 +115,7 @@ def test_table_two_can_be_typed_as_the_paper_prints_it(saved):
         ("program,payload_bytes,,gbps\na,64,7,3\n", ":2: '7' is under no heading"),
         ("program,payload_bytes,trial,gbps,latency_ns\n", "file of its own"),
         ("program,keys,source\na,1,guess\n", "write one of published"),
+        (CLEAN + "Total,192,1207.865\n", "sums up other rows"),
         ("link_gbps,encrypted,bytes,trial,gbps\n10,maybe,2,1,9\n", "neither true nor false"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
         ("", "no column of results"),

@@ -22,6 +22,7 @@ _FLAGS = {
         ("false", "no", "n", "0", "0.0", "off", "unencrypted", "falsch", "faux"), False
     ),
 }
+_SUMMARIES = frozenset({"total", "totals", "grand total", "sum", "average", "mean"})
 _OUR_PROGRAM = re.compile(r"(sm4|aes|chacha|sipid|halfsiphash)[a-z0-9-]*", re.IGNORECASE)
 _PAPERS_PROGRAM = re.compile(r"net-sm4 ?\((\d), ?(\d)\)", re.IGNORECASE)
 
@@ -115,6 +116,8 @@ def read_cell(text: str, column: Column, proved: set[str], separator: str) -> An
         if choice not in column.choices:
             raise ValueError(f"which is unknown; write one of {', '.join(column.choices)}")
         return choice
+    if column.type == "program" and text.casefold().rstrip(":") in _SUMMARIES:
+        raise ValueError("which sums up other rows; remove the row, or name a program")
     if column.type == "program" and (named := _PAPERS_PROGRAM.fullmatch(text)):
         return f"sm4-{named[1]}x{named[2]}"
     if column.type == "program" and _OUR_PROGRAM.fullmatch(text):
