@@ -18,9 +18,8 @@ from netsm4.course.screen import Screen
 from netsm4.errors import Netsm4Error
 from netsm4.model.latency import latency_ns
 from netsm4.model.ports import SM4_SPLIT, Cost, throughput
-from netsm4.programs.sm4.paper import configuration
+from netsm4.programs.sm4.paper import BLOCKS, ROUNDS, configuration
 
-BLOCKS, ROUNDS = (1, 2, 4, 8), (1, 2, 3, 4)
 PAYLOADS, LOOP_PORTS = range(64, 385, 64), range(1, SM4_SPLIT.front + 1)
 _UNITS = ("sram", "tcam", "vliw", "phv")
 

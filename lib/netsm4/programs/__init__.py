@@ -29,5 +29,5 @@ def get_program(name: str) -> Program:
     wanted = name.strip().lower()
     plain = wanted.removesuffix("-timed")
     if plain not in known:
-        raise Netsm4Error(f"there is no program {name!r}; choose from {', '.join(known)}")
+        raise Netsm4Error(f"there is no program {name!r}; choose from {', '.join(PROGRAMS)}")
     return replace(known[plain], name=wanted, timed=wanted != plain)

@@ -1,9 +1,11 @@
 """The SM4 programs; answers p4src/sm4/."""
 
+from itertools import product, starmap
+
 from netsm4.programs.common.program import Program
 from netsm4.programs.sm4.ctr import CtrSm4
 from netsm4.programs.sm4.fast import FastSm4
-from netsm4.programs.sm4.paper import configuration
+from netsm4.programs.sm4.paper import BLOCKS, ROUNDS, configuration
 from netsm4.programs.sm4.wide import WideSm4
 
 PROGRAMS: tuple[Program, ...] = (
@@ -18,4 +20,6 @@ PROGRAMS: tuple[Program, ...] = (
 
 # Known by name, but left out of whatever runs every program: they show the design explorer where
 # the paper's design meets the chip's limits.
-EXPERIMENTS: tuple[Program, ...] = (configuration(2, 1), configuration(4, 3), configuration(8, 2))
+EXPERIMENTS: tuple[Program, ...] = tuple(
+    design for design in starmap(configuration, product(BLOCKS, ROUNDS)) if design not in PROGRAMS
+)

@@ -10,6 +10,7 @@ from netsm4.programs.common.site import Key
 from netsm4.programs.common.wire import Mode, Suite
 from netsm4.programs.sm4.tables import key_match, lookup_entries
 
+BLOCKS, ROUNDS = (1, 2, 4, 8), (1, 2, 3, 4)  # of the configurations that have a name
 _LOOKUP_ACTIONS = ("into_x0", "set_b", "into_x0", "into_b")
 
 
