@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from netsm4.analysis import claims, figures
+from netsm4.analysis import claims, figures, read_evidence
 
 CLAIM_COLUMNS = "id,paper,section,claim,published,ours,unit,source,tolerance,verdict"
 
@@ -118,6 +118,11 @@ def test_imported_perftest_log_reaches_figure_8(cli, run, samples):
     cli("import", samples / "logs" / "ib_write_bw.log", *settings, "--out", run.path / "bw.csv")
     drawn = figures.fig8a(run.evidence()).rows["gbps"].tolist()
     assert drawn == [float(rows(run.path / "bw.csv")[0]["gbps"])]
+
+
+def test_table2_leaves_out_the_explorers_designs():
+    programs = set(figures.table2(read_evidence()).rows["program"])
+    assert "sm4-4x2" in programs and programs.isdisjoint({"sm4-2x1", "sm4-8x2"})
 
 
 def test_shipped_data_gives_every_exhibit(report):
