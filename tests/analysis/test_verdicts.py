@@ -122,6 +122,12 @@ def test_a_rate_above_the_links_is_named_and_decides_nothing(run):
     assert "r.csv:3: 201 Gbps is more than a link of 100" in run.evidence().warnings[0]
 
 
+def test_a_rate_above_the_links_cannot_hide_in_a_mean(run):
+    rows = ("100,no,64,1,92", "100,yes,64,1,50", "100,yes,64,2,134")
+    run.write("r.csv", "link_gbps,encrypted,bytes,trial,gbps", *rows)
+    assert run.verdict("sm4.full_bandwidth")["verdict"] == "needs hardware"
+
+
 @pytest.mark.parametrize(("passes", "verdict"), [(16, "confirmed"), (17, "differs")])
 def test_yes_or_no_claim_follows_the_counted_passes(run, passes, verdict):
     run.write("p.csv", LOOPS, "sm4-2x2,64,16,0,106,110,110", f"sm4-4x1,64,{passes},0,106,110,110")

@@ -86,10 +86,11 @@ class Evidence:
     @property
     def warnings(self) -> list[str]:
         """The rows to take with care: unsaturated sweeps, impossible rates, stale records."""
+        rdma = self.records["rdma"]
         too_fast = [
             f"{row['file']}:{row['line']}: {row['gbps']:g} Gbps is more than a link of "
             f"{row['link_gbps']:g} carries one way, so it decides no claim; check link_gbps"
-            for row in self.records["rdma"].query("gbps > link_gbps").to_dict("records")
+            for row in rdma[summaries.above_link(rdma)].to_dict("records")
         ]
         return sweeps.unsaturated(self._trials) + too_fast + self.stale
 

@@ -75,7 +75,14 @@ def rdma(results: pd.DataFrame, value: str) -> pd.DataFrame:
     named = rows["program"].where(rows["program"] != "", "encrypted")
     rows = rows.assign(program=named.where(rows["encrypted"].astype(bool), "clear"))
     keys = conditions("rdma", rows)
-    return _labelled(_mean(_by_trial(rows, keys, value), keys, value).reset_index(), keys)
+    groups = rows.assign(too_fast=above_link(rows)).groupby(keys, dropna=False)
+    points = _mean(_by_trial(rows, keys, value), keys, value)
+    return _labelled(points.assign(too_fast=groups["too_fast"].any()).reset_index(), keys)
+
+
+def above_link(results: pd.DataFrame) -> pd.Series:
+    """Whether each RDMA row gives a rate that its link cannot carry one way."""
+    return results["gbps"] > results["link_gbps"]
 
 
 def builds(kind: str, rows: pd.DataFrame) -> pd.DataFrame:

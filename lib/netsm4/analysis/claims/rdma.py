@@ -21,7 +21,7 @@ def _pairs(facts: Facts, table: str, value: str) -> list[Row]:
     """
 
     def possible(program: str) -> list[Row]:
-        return [row for row in facts.rows(table, program) if row.get("gbps", 0) <= row["link_gbps"]]
+        return [row for row in facts.rows(table, program) if not row["too_fast"]]
 
     clear = possible("clear")
     for program in ("sm4-4x2", "encrypted", "sm4-ctr", "sm4-fast"):
