@@ -57,7 +57,7 @@ def test_next_moves_from_the_end_of_one_pass_into_the_next(journey):
     before = image.value
     forward.click()
     assert (number.value, step.value) == (2, 1)
-    assert b"Title\0Pass 2 of 24, ingress: parser" in bytes(image.value)
+    assert b"Title\0Pass 2 of 24, ingress: parser" in bytes(image.value) and image.value != before
     assert image.tooltip is None  # With one, JupyterLab shows an error in place of the picture.
     back.click()
     assert (number.value, step.value, image.value) == (1, len(journey.moments(1)), before)

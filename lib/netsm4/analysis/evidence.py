@@ -13,7 +13,7 @@ from netsm4.errors import Netsm4Error
 from netsm4.files import DATA
 from netsm4.model.validation import validate
 from netsm4.programs import named_programs
-from netsm4.programs.recorded import is_stale
+from netsm4.programs.recorded import is_stale_row
 from netsm4.records import published, sweeps
 from netsm4.records.reading import Records, read_paths
 
@@ -153,11 +153,7 @@ def _marked_stale(tables: dict[str, pd.DataFrame]) -> tuple[dict[str, pd.DataFra
         if (rows := tables.get(kind)) is None:
             continue
         ours = rows[rows["program"].isin(named_programs()) & (rows["p4_sha256"] != "")]
-        stale = [
-            index
-            for index, row in ours.to_dict("index").items()
-            if is_stale(row["program"], row["p4_sha256"], _keys_of(row))
-        ]
+        stale = [index for index, row in ours.to_dict("index").items() if is_stale_row(row)]
         marked[kind] = _stale_where(rows, rows.index.isin(stale))
         warnings += [
             f"{row['file']}:{row['line']}: stale: the P4 of {row['program']} has changed since; "
@@ -169,12 +165,6 @@ def _marked_stale(tables: dict[str, pd.DataFrame]) -> tuple[dict[str, pd.DataFra
     for kind in tables.keys() & {"stages", "placement"}:
         marked[kind] = _stale_where(tables[kind], tables[kind]["program"].isin(changed))
     return marked, warnings
-
-
-def _keys_of(row: Mapping[Any, Any]) -> int | None:
-    """The number of keys that the recorded build was sized for."""
-    keys = row.get("built_for", row.get("keys"))
-    return None if pd.isna(keys) else int(keys)
 
 
 def _stale_where(rows: pd.DataFrame, stale: Any) -> pd.DataFrame:

@@ -102,8 +102,7 @@ def read_cell(text: str, column: Column, proved: set[str], separator: str) -> An
     """One cell's value. A ValueError completes the sentence "COLUMN is CELL, ..."."""
     if not text or (column.type in NUMERIC and text in _NOTHING):
         if column.may_be_empty:
-            is_number = isinstance(column.default, float)
-            return float(column.default or 0) / column.scale if is_number else column.default
+            return column.default
         raise ValueError("but every row needs it; fill it in or remove the row")
     if column.type in NUMERIC:
         return numerals.parse(text, column, proved, separator)

@@ -88,9 +88,14 @@ def _spellings(column: Column) -> Iterator[tuple[str, Column]]:
         ours = unit_of(heading) or ""
         for sizes in (sizes for sizes in _UNITS if ours in sizes):
             for unit in sizes.keys() - {ours}:
-                written = (unit, unit.replace("u", "μ"))
-                other = replace(column, units=written, scale=sizes[unit] / sizes[ours])
-                yield heading.removesuffix(ours) + unit, replace(other, small=unit == "mpps")
+                scale = sizes[unit] / sizes[ours]
+                yield heading.removesuffix(ours) + unit, _in_unit(column, unit, scale)
+
+
+def _in_unit(column: Column, unit: str, scale: float) -> Column:
+    default = column.default / scale if isinstance(column.default, float) else column.default
+    written = (unit, unit.replace("u", "μ"))
+    return replace(column, units=written, scale=scale, default=default, small=unit == "mpps")
 
 
 def plain_heading(heading: str) -> str:

@@ -33,11 +33,14 @@ def of(points: pd.DataFrame, *programs: str) -> pd.DataFrame:
 def of_or_new(points: pd.DataFrame, *programs: str) -> pd.DataFrame:
     """The rows of these programs, and of any that we do not know.
 
-    Another configuration of the paper's design, such as sm4-8x2, stands only beside the four.
+    Another configuration of the paper's design, such as sm4-8x2, stands only beside the four, and
+    our own builds of those, which are for the design explorer, nowhere.
     """
-    new = ~points["program"].isin(KNOWN)
+    configured = points["program"].str.fullmatch(r"sm4-\d+x\d+")
+    explored = configured & points["origin"].fillna("").str.startswith("data/compiler/")
+    new = ~points["program"].isin(KNOWN) & ~explored
     if not set(PAPER) <= set(programs):
-        new &= (points["source"] == "measured") | ~points["program"].str.fullmatch(r"sm4-\d+x\d+")
+        new &= (points["source"] == "measured") | ~configured
     return points[points["program"].isin(programs) | new]
 
 

@@ -53,10 +53,8 @@ def fig7c(evidence: Evidence) -> Exhibit:
 
 
 def table2(evidence: Evidence) -> Exhibit:
-    """The resources of each configuration, without our builds for the design explorer."""
-    rows = of_or_new(evidence.resources, *_SM4)
-    explored = rows["origin"].str.startswith("data/compiler/") & ~rows["program"].isin(_SM4)
-    return shared.resource_table(rows[~explored], "table2", "NET-SM4 Table II")
+    """The resources of each configuration."""
+    return shared.resource_table(of_or_new(evidence.resources, *_SM4), "table2", "NET-SM4 Table II")
 
 
 def scaling(evidence: Evidence) -> Exhibit:
