@@ -12,7 +12,6 @@ from urllib.parse import quote
 
 from netsm4.errors import Netsm4Error
 from netsm4.files import Paths, as_path, replacing
-from netsm4.old_outputs import is_exhibit_table, writer_of
 
 LIST = ".netsm4-outputs"
 REPORT = "analyze"  # the writer of figures, tables and claims, which are never read as evidence
@@ -21,16 +20,13 @@ SITE = "site"  # the writer of the site, which holds copies of them
 
 def made_by(path: Path, by: str) -> bool:
     """Whether this file is just as that writer left it."""
-    if not path.is_file():
-        return False
-    if listed := _listed(path):
-        return (_digest(path), quote(by)) in listed
-    return writer_of(path) == by
+    listed = _listed(path) if path.is_file() else set()
+    return bool(listed) and (_digest(path), quote(by)) in listed
 
 
 def is_result(path: Path) -> bool:
-    """Whether a CSV is a figure's, a table's or the claims', even if it was saved again since."""
-    return made_by(path, REPORT) or made_by(path, SITE) or is_exhibit_table(path)
+    """Tell whether a report wrote this file, even if it was edited or saved again since."""
+    return any(writer in (REPORT, SITE) for _, writer in _listed(path))
 
 
 def check_free(path: Path, by: str, *, force: bool | None = None) -> None:
@@ -79,16 +75,12 @@ def write_files(
     """
     folder = as_path(folder)
     contents = {n: text.encode() if isinstance(text, str) else text for n, text in files.items()}
-    ours = set()
     for name, content in contents.items():
         path = folder / name
-        if made_by(path, by):
-            ours.add(name)
-        elif not (path.is_file() and _digest(path) == hashlib.sha256(content).hexdigest()):
+        if not (path.is_file() and _digest(path) == hashlib.sha256(content).hexdigest()):
             check_free(path, by, force=force)
     for name, content in contents.items():
-        # Release 1.0's files are known by their neighbours, which may have been replaced by now.
-        with writing(folder / name, by, private=name in private, force=name in ours or force) as to:
+        with writing(folder / name, by, private=name in private, force=force) as to:
             to.write_bytes(content)
     return [folder / name for name in contents]
 

@@ -13,9 +13,10 @@ from netsm4.bfrt.entries import Entry
 from netsm4.emulator.switch import Switch
 from netsm4.packets.frames import udp_frame, udp_payload, with_payload
 from netsm4.programs import get_program
-from netsm4.programs.common.entries import all_entries, epoch_entry
+from netsm4.programs.common.entries import all_entries
 from netsm4.programs.common.site import DEFAULT_SITE, HOST_PORT, LINK_PORT, Key, Policy
 from netsm4.programs.common.wire import Drop, Mode
+from netsm4.programs.framings.admission import epoch_entry
 
 PASSES = {
     "aes-128": 5,

@@ -61,7 +61,7 @@ def test_a_batch_makes_the_copies_that_its_packets_make_alone():
         return b"\2" + chance.randbytes(13) + bytes(wishes) + bytes(chance.randrange(30, 90))
 
     def seen(outcome, first):
-        left = sorted((each.packet - first, *each[1:]) for each in outcome.departures)
+        left = sorted((each.packet - first, *each[1:6]) for each in outcome.departures)
         digests = [(each.packet - first, each.fields) for each in outcome.digests]
         return left, sorted(packet - first for packet in outcome.dropped), sorted(digests)
 

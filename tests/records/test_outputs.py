@@ -1,6 +1,5 @@
 """No writer replaces a file that it did not make, and no result is read as raw data."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import pytest
 from netsm4.analysis import figures, read_evidence
 from netsm4.errors import Netsm4Error
 from netsm4.files import TESTBEDS, as_path
-from netsm4.outputs import LIST, made_by, write_files
+from netsm4.outputs import write_files
 from netsm4.records.reading import read_file, read_paths
 from netsm4.records.writing import write_csv
 from netsm4.sde.compiler import Build, _check_conf
@@ -61,11 +60,8 @@ def test_save_keeps_an_input_that_has_the_figures_name(tmp_path, figure):
     assert [path.read_text() for path in tmp_path.iterdir()] == [RATE]
 
 
-@pytest.mark.parametrize("listed", [True, False], ids=["listed", "as release 1.0 left it"])
-def test_a_saved_figure_is_no_evidence_and_can_be_saved_again(tmp_path, figure, listed):
+def test_a_saved_figure_is_no_evidence_and_can_be_saved_again(tmp_path, figure):
     figure.save(tmp_path)
-    if not listed:
-        (tmp_path / LIST).unlink()
     for paths in (tmp_path, tmp_path / "fig7c.csv"):
         read = read_paths(paths)
         assert not read.tables and "earlier report" in read.skipped[0]
@@ -73,12 +69,11 @@ def test_a_saved_figure_is_no_evidence_and_can_be_saved_again(tmp_path, figure, 
     assert {(tmp_path / name).read_text() for name in figure.files} == {"newer"}
 
 
-def test_an_unlisted_figures_csv_that_was_edited_later_is_kept(tmp_path, figure):
+def test_a_figures_csv_that_was_edited_is_kept_and_is_still_no_evidence(tmp_path, figure):
     figure.save(tmp_path)
-    (tmp_path / LIST).unlink()
     table = tmp_path / "fig7c.csv"
     table.write_text(table.read_text() + "mine,1\n")
-    os.utime(table, (0, table.stat().st_mtime + 60))
+    assert not read_paths(table).tables
     with pytest.raises(Netsm4Error, match="fig7c.csv"):
         figure.save(tmp_path)
 
@@ -119,14 +114,6 @@ def test_two_paths_are_refused_where_one_is_needed():
 def test_the_target_is_tofino1_unless_a_chip_is_named(tmp_path, heading, cell, target):
     (tmp_path / "a.csv").write_text(f"program,keys,{heading}\nsm4-4x2,5,{cell}\n")
     assert list(read_file(tmp_path / "a.csv")[1]["target"]) == [target]
-
-
-def test_the_generated_files_of_release_1_0_are_known_without_a_list(cli, tmp_path):
-    assert cli("generate", "sipid", "--key", "01" * 8, "--out", tmp_path).code == 0
-    (tmp_path / LIST).unlink()
-    assert made_by(tmp_path / "entries.json", "generate")
-    (tmp_path / "entries.json").write_text('{"my": "own"}')
-    assert not made_by(tmp_path / "entries.json", "generate")
 
 
 def test_compile_keeps_a_labs_own_conf(tmp_path):

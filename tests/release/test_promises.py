@@ -69,13 +69,6 @@ def test_what_they_return_keeps_its_attributes():
     assert {name: names for name, names in faults.items() if names} == {}
 
 
-def test_a_departure_still_unpacks_into_six_values():
-    with netsm4.SoftwareSwitch(netsm4.get_program("sipid"), [netsm4.Key(bytes(8))]) as switch:
-        (departure,) = switch.send(0, [netsm4.udp_frame(bytes(8))]).departures
-    _, port, _, passes, resubmits, loop_frame_bytes = departure
-    assert (port, passes, resubmits, loop_frame_bytes) == (1, 2, 0, 80)
-
-
 def test_every_command_keeps_its_flags_and_requires_no_new_one():
     today = describe.flags()
     for command, old in RELEASE["flags"].items():

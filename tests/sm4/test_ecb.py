@@ -11,9 +11,9 @@ from scapy.layers.l2 import Ether
 
 from netsm4.packets.frames import udp_frame, udp_payload
 from netsm4.programs import get_program
-from netsm4.programs.common.entries import epoch_entry
 from netsm4.programs.common.site import DEFAULT_SITE, HOST_PORT, LINK_PORT, Key, Policy
 from netsm4.programs.common.wire import Mode
+from netsm4.programs.framings.admission import epoch_entry
 from netsm4.testbed.software import SoftwareSwitch
 
 PASSES_PER_64_BYTES = {"sm4-4x2": 8, "sm4-2x2": 16, "sm4-1x2": 32, "sm4-4x1": 16, "sm4-fast": 5}

@@ -9,8 +9,8 @@ import pytest
 from netsm4.errors import Netsm4Error
 from netsm4.packets.frames import udp_frame, udp_payload
 from netsm4.programs import get_program
-from netsm4.programs.common.entries import epoch_entry
 from netsm4.programs.common.site import Key, Policy, Route, Site
+from netsm4.programs.framings.admission import epoch_entry
 from netsm4.testbed import rotation
 from netsm4.testbed.keyring import next_epoch, read_keys, switch_keys
 from netsm4.testbed.software import SoftwareSwitch

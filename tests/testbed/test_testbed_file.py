@@ -8,7 +8,6 @@ import pytest
 from netsm4 import Lab, new_keys, udp_frame
 from netsm4.errors import Netsm4Error
 from netsm4.files import TESTBEDS
-from netsm4.programs.common.entries import site_entries
 from netsm4.testbed.keyring import switch_keys
 from netsm4.testbed.testbed_file import read_testbed
 
@@ -19,7 +18,7 @@ LOOP = '{ port = 68, role = "loop" }'
 def test_a_shipped_testbed_gives_entries_and_names_only_this_machine(path):
     testbed = read_testbed(path)
     for name, switch in testbed.switches.items():
-        assert site_entries(testbed.program_for(name), testbed.site(name))
+        assert testbed.program_for(name).site_entries(testbed.site(name))
         assert switch.address is None or ip_address(switch.address.split(":")[0]).is_loopback
 
 

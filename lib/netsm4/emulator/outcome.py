@@ -5,18 +5,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
-class _Departure(NamedTuple):
+class Departure(NamedTuple):
+    """A frame that left by a port that does not loop."""
+
     packet: int
     port: int
     frame: bytes
     passes: int  # times through ingress, resubmits apart
     resubmits: int
     loop_frame_bytes: int  # the largest that looped, before FCS; 0 if none did
-
-
-class Departure(_Departure):
-    """A frame that left by a port that does not loop. It unpacks into the six values above."""
-
     loop_bytes: int = 0  # over all its loops, the frame and 24 B of FCS, preamble and gap
 
 

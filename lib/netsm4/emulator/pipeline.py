@@ -230,11 +230,8 @@ def _looped(facts: np.ndarray, frames: Frames, traced: bool) -> Batch:
 
 
 def _departures(facts: np.ndarray, frames: Frames) -> list[Departure]:
-    packets, ports, *counts, totals = facts.tolist()
-    departures = list(map(Departure, packets, ports, frames.to_bytes(), *counts))
-    for departure, total in zip(departures, totals, strict=True):
-        departure.loop_bytes = total
-    return departures
+    packets, ports, *counts = facts.tolist()
+    return list(map(Departure, packets, ports, frames.to_bytes(), *counts))
 
 
 def _traced(batch: Batch, fate: int, ending: _Ending, recording: Recording) -> Pass:

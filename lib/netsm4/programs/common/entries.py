@@ -1,20 +1,20 @@
-"""A program's entries, by the names that release 1.0 gave them."""
+"""A program's entries as one plain list, for reading them or putting them into a switch."""
 
 from collections.abc import Iterable
 
 from netsm4.bfrt.entries import Entry, expanded
 from netsm4.programs.common.program import Program
 from netsm4.programs.common.site import Key, Site, default_site
-from netsm4.programs.framings.admission import epoch_entry as epoch_entry
-
-site_entries = Program.site_entries
 
 
 def all_entries(program: Program, site: Site, keys: Iterable[Key]) -> list[Entry]:
-    """As `program.entries`, with no blocks: sm4-wide has 1.6 million, so prefer that."""
+    """List every entry that a switch at this site needs for these keys.
+
+    The list has 1.6 million entries for sm4-wide. `program.entries` holds them in compact blocks.
+    """
     return expanded(program.entries(site, keys))
 
 
 def loading_entries(program: Program, secret: bytes) -> list[Entry]:
-    """Everything for one key and no testbed file."""
+    """List every entry that a switch with the default ports needs for one key."""
     return all_entries(program, default_site(program.target), [Key(secret)])
