@@ -43,6 +43,9 @@ class Site:
 
     A prefix may have one route to a host port and one to a link port. Decrypted packets take only
     routes to host ports; the rest take the link port where a prefix has both.
+
+    Where the cipher has a pipe of its own, a host port is looped and has no cable. `returns` pairs
+    such a port with the looped port of the user's pipe that receives the hosts' traffic instead.
     """
 
     host_ports: tuple[int, ...]
@@ -52,6 +55,7 @@ class Site:
     policies: tuple[Policy, ...]
     pass_arp: bool = False  # route ARP by the address that it asks for
     ordered: bool = False  # give every packet the passes of the longest
+    returns: tuple[tuple[int, int], ...] = ()
 
     def port_for(self, mode: Mode) -> int:
         """A port by which a packet enters to be encrypted, or to be decrypted."""

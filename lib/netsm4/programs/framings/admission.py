@@ -91,7 +91,10 @@ def _route_entries(site: Site, version: int) -> list[Entry]:
     routes = [route for route in site.routes if route.prefix.version == version]
     to_hosts = {route.prefix: route.port for route in routes if route.port in site.host_ports}
     to_links = {route.prefix: route.port for route in routes if route.port in site.link_ports}
-    ordinary = to_hosts | to_links
+    # A decrypted packet may need the cipher's egress, so it leaves by the looped host port itself.
+    # It comes back as clear traffic, which is what takes the route to the user's pipe.
+    returns = dict(site.returns)
+    ordinary = {prefix: returns.get(port, port) for prefix, port in to_hosts.items()} | to_links
 
     def lpm(prefix: Network) -> Lpm:
         return Lpm(int(prefix.network_address), prefix.prefixlen)
