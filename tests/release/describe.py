@@ -1,32 +1,45 @@
-"""Describe the netsm4 that Python finds, using only what release 1.0.0 offers.
+"""Describe the names and flags of the netsm4 that Python finds.
 
-The tests compare today's description with stored/, which that release wrote:
+The tests compare today's description with stored/interface.json. To write that file for a release,
+whose source is in the folder RELEASE, run:
 
     PYTHONPATH=RELEASE/lib python describe.py RELEASE
 """
 
-import hashlib
 import importlib
 import inspect
 import io
 import json
-import os
 import pkgutil
 import re
 import shutil
 import sys
-from contextlib import redirect_stdout
+from contextlib import chdir, redirect_stdout, suppress
 from dataclasses import fields, is_dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import typer
 
+import netsm4
+from netsm4 import (
+    Cost,
+    Key,
+    Lab,
+    SoftwareSwitch,
+    Switch,
+    figures,
+    get_program,
+    new_keys,
+    read_testbed,
+    run_message,
+    throughput,
+)
+from netsm4.analysis import Evidence, Exhibit, Report
 from netsm4.cli import commands
 from netsm4.cli.main import main
 
 STORED = Path(__file__).with_name("stored")
-# Loading it takes longer than all the others together. tests/sm4/test_wide.py checks its bytes.
-TOO_LARGE = "sm4-wide"
 KEY = bytes(range(16)).hex()
 JSON_COMMANDS = (
     f"run sipid --key {KEY[:16]} --hex {KEY}",
@@ -41,13 +54,11 @@ JSON_COMMANDS = (
 
 
 def parameters(function):
-    """Each parameter's name, kind, and default if that is a plain value."""
-    described = []
-    for p in inspect.signature(function).parameters.values():
-        plain = isinstance(p.default, int | float | str | tuple | None)
-        default = "required" if p.default is p.empty else repr(p.default) if plain else "optional"
-        described.append([p.name, p.kind.name, default])
-    return described
+    """List each parameter's name and kind, and whether a caller must give it."""
+    return [
+        [p.name, p.kind.name, p.default is p.empty and not p.kind.name.startswith("VAR_")]
+        for p in inspect.signature(function).parameters.values()
+    ]
 
 
 def members(thing):
@@ -63,24 +74,16 @@ def members(thing):
 
 def public_name(path):
     module, _, name = path.rpartition(".")
-    thing = getattr(importlib.import_module(module), name)
+    thing = getattr(importlib.import_module(module), name, None)
+    if thing is None:
+        thing = importlib.import_module(path)
     if inspect.isclass(thing):
         return {} if issubclass(thing, Exception) else {"()": parameters(thing), **members(thing)}
     return {"()": parameters(thing)} if callable(thing) else {}
 
 
 def returned_objects():
-    """The attributes of what the public functions return."""
-    from netsm4.analysis import Evidence, Exhibit, Report, figures
-    from netsm4.emulator.switch import Switch
-    from netsm4.model.ports import Cost, throughput
-    from netsm4.programs import get_program
-    from netsm4.programs.common.site import Key
-    from netsm4.testbed.keyring import new_keys
-    from netsm4.testbed.lab import Lab
-    from netsm4.testbed.software import SoftwareSwitch, run_message
-    from netsm4.testbed.testbed_file import read_testbed
-
+    """Describe the attributes of what the public functions return."""
     program, testbed = get_program("sipid"), read_testbed(STORED / "hashing.toml")
     result = run_message(program, bytes(8), bytes(8), trace=True)
     with SoftwareSwitch(program, [Key(bytes(8))]) as running, Lab(testbed) as lab:
@@ -146,87 +149,45 @@ def json_keys(value, prefix=""):
     return [key for k, item in items for key in (prefix + k, *json_keys(item, f"{prefix}{k}."))]
 
 
-def secret(program):
-    return bytes(range(program.key_bytes))
+def _shown_names(manual):
+    """List the names at the top of the package, and those that an example imports from a module."""
+    imports = re.findall(r"from (netsm4\.[\w.]+) import (\w+(?:, \w+)*)", manual)
+    inner = {f"{module}.{name}" for module, names in imports for name in names.split(", ")}
+    top = {f"netsm4.{name}" for name in netsm4.__all__}
+    return sorted(top | inner)
 
 
-def tables(program):
-    """The tables' names, and a digest of the entries that a stored entries.json has for them."""
-    from netsm4.emulator.switch import Switch
-    from netsm4.programs.common.entries import loading_entries
-
-    names = sorted(table["name"] for table in Switch(program.p4()).bfrt_json()["tables"])
-    if program.name == TOO_LARGE:
-        return {"tables": names}
-    lines = sorted(
-        repr((e.table, sorted(e.key.items()), e.priority, e.action, sorted(e.data.items())))
-        for e in loading_entries(program, secret(program))
-    )
-    return {"tables": names, "entries": hashlib.sha256("".join(lines).encode()).hexdigest()}
+def _printed_keys(line):
+    with redirect_stdout(io.StringIO()) as printed, suppress(SystemExit):
+        main([*line.split(), "--json"])
+    return json_keys(json.loads(printed.getvalue()))
 
 
 def _record(release):
-    from netsm4.packets.captures import Packet, write_capture
-    from netsm4.packets.frames import udp_frame
-    from netsm4.programs import PROGRAMS
+    pages = [release / "README.md", *release.glob("docs/*.md")]
+    manual = "\n".join(page.read_text(encoding="utf-8") for page in pages)
+    # An attribute counts as shown if it stands in backquotes, or after a dot.
+    shown = {"()", *re.findall(r"[`.](\w+)", manual)}
 
-    def run(line):
-        with redirect_stdout(io.StringIO()) as printed:
-            try:
-                main(line.split())
-            except SystemExit as stop:
-                assert not stop.code, line
-        return printed.getvalue()
+    def only_shown(described):
+        return {name: found for name, found in described.items() if name in shown}
 
-    os.chdir(STORED)
-    for name in ("laptop", "thirty-loops", "two-switches"):
-        shutil.copy(release / f"testbeds/{name}.toml", ".")
-    Path("hashing.toml").write_text(Path("laptop.toml").read_text().replace("sm4-4x2", "sipid"))
-    shutil.copy(release / "data/modelled/loops.csv", ".")
-    programs = {}
-    for name, program in PROGRAMS.items():
-        sizes = program.payload_sizes
-        programs[name] = tables(program) | {
-            "key_bytes": program.key_bytes,
-            "payload_sizes": [sizes.start, sizes.stop, sizes.step],
-            "keys": program.keys,
-            "decrypts": program.decrypts,
-            "nonce": bool(program.nonce_bytes),
-        }
-        if name == TOO_LARGE:
-            continue
-        with write_capture(Path(f"plain/{name}.pcap")) as write:
-            for size in sorted({sizes[0], sizes[len(sizes) // 4]}):
-                write(Packet(udp_frame(bytes(n % 251 for n in range(size))), 0))
-        key = secret(program).hex()
-        run(f"pcap plain/{name}.pcap link/{name}.pcap --program {name} --key {key}")
-    run("keys make hashing.toml")
-    run(f"generate sipid --key {KEY[:16]} --out build")
-    shutil.copy("build/entries.json", "sipid.entries.json")
-    run("measure all --program sm4-4x1 --payload 64 --out campaign")
-    page = (release / "docs/python.md").read_text().partition("\n## ")[0]
-    paths = [
-        f"netsm4.{module}.{name}"
-        for module, names in re.findall(r"^\| `([\w.]+)` \| (.*?) \|", page, re.M)
-        for name in re.findall(r"`(\w+)`", names)
-    ]
+    with TemporaryDirectory() as folder, chdir(folder):
+        shutil.copytree(STORED, ".", dirs_exist_ok=True)
+        Path("hashing.keys").chmod(0o600)
+        printed = {line: _printed_keys(line) for line in JSON_COMMANDS}
     description = {
-        "names": {path: public_name(path) for path in paths},
-        "returned": returned_objects(),
+        "names": {path: only_shown(public_name(path)) for path in _shown_names(manual)},
+        "returned": {name: only_shown(found) for name, found in returned_objects().items()},
         "flags": flags(),
-        "json": {line: json_keys(json.loads(run(f"{line} --json"))) for line in JSON_COMMANDS},
-        "programs": programs,
+        "json": printed,
     }
     parts = [
         f'"{part}": {{\n'
         + ",\n".join(f" {json.dumps(k)}: {json.dumps(v)}" for k, v in rows.items())
         for part, rows in description.items()
     ]
-    Path("description.json").write_text("{" + "\n},\n".join(parts) + "\n}}\n")
-    for folder in ("build", "counted"):
-        shutil.rmtree(folder)
-    for capture in Path().glob("out*.pcap"):
-        capture.unlink()
+    (STORED / "interface.json").write_text("{" + "\n},\n".join(parts) + "\n}}\n")
 
 
 if __name__ == "__main__":

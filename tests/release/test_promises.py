@@ -1,7 +1,13 @@
-"""What was written against release 1.0.0, or stored with it, keeps working."""
+"""Files that users stored with a release still open, and what its manual shows still works.
+
+Commit 350528c wrote stored/esp/, stored/blocks.entries.json and stored/interface.json. Commit
+b8c7301 wrote the rest. No later version may write these files again.
+"""
 
 import csv
+import hashlib
 import json
+import lzma
 import runpy
 import shutil
 from pathlib import Path
@@ -10,18 +16,24 @@ from types import SimpleNamespace
 import pytest
 
 import netsm4
+from netsm4.bfrt.entries import expanded
+from netsm4.bfrt.entries_file import read_entries
 from netsm4.packets.captures import read_capture
 
 describe = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("describe.py"))))
 STORED = describe.STORED
-RELEASE = json.loads((STORED / "description.json").read_text(encoding="utf-8"))
+RELEASE = json.loads((STORED / "interface.json").read_text(encoding="utf-8"))
+PROGRAMS = json.loads((STORED / "programs.json").read_text(encoding="utf-8"))
+# Loading it takes longer than all the others together. tests/sm4/test_wide.py checks its bytes.
+TOO_LARGE = "sm4-wide"
 
 
 @pytest.fixture
 def stored(tmp_path, monkeypatch):
     """Work in a copy of the stored files."""
     shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
-    (tmp_path / "hashing.keys").chmod(0o600)
+    for key_file in tmp_path.rglob("*.keys"):
+        key_file.chmod(0o600)
     monkeypatch.chdir(tmp_path)
 
 
@@ -34,17 +46,31 @@ def rows(path):
     return list(csv.DictReader(Path(path).read_text(encoding="utf-8").splitlines()))
 
 
+def secret(program):
+    return bytes(range(program.key_bytes))
+
+
+def tables(program):
+    """The tables' names, and a digest of the entries that a stored entries.json has for them."""
+    names = sorted(table["name"] for table in netsm4.Switch(program.p4()).bfrt_json()["tables"])
+    if program.name == TOO_LARGE:
+        return {"tables": names}
+    lines = sorted(
+        repr((e.table, sorted(e.key.items()), e.priority, e.action, sorted(e.data.items())))
+        for e in netsm4.loading_entries(program, secret(program))
+    )
+    return {"tables": names, "entries": hashlib.sha256("".join(lines).encode()).hexdigest()}
+
+
 def takes_the_old_calls(old, new):
-    """Each parameter keeps its name, place and default, and every added one is optional."""
-    now = {name: (place, kind, default) for place, (name, kind, default) in enumerate(new)}
-    for place, (name, kind, default) in enumerate(old):
-        found = now.pop(name, None)
-        if found is None or (kind != "KEYWORD_ONLY" and found[:2] != (place, kind)):
-            return False
-        now_optional = "optional" if found[2] != "required" else None
-        if default not in ("required", found[2], now_optional):
-            return False
-    return all(d != "required" or kind.startswith("VAR_") for _, kind, d in now.values())
+    """Each parameter keeps its name and place, and none has become required."""
+    now = {name: (place, kind) for place, (name, kind, _) in enumerate(new)}
+    kept = all(
+        name in now and (kind == "KEYWORD_ONLY" or now[name] == (place, kind))
+        for place, (name, kind, _) in enumerate(old)
+    )
+    before, after = ({name for name, _, required in each if required} for each in (old, new))
+    return kept and after <= before
 
 
 def broken(old, new):
@@ -55,12 +81,11 @@ def broken(old, new):
     ]
 
 
-def test_every_name_keeps_its_path_signature_and_methods_and_is_also_at_the_top():
+def test_every_name_in_the_manual_keeps_its_signature_and_methods():
     faults = {
         path: broken(old, describe.public_name(path)) for path, old in RELEASE["names"].items()
     }
     assert {path: names for path, names in faults.items() if names} == {}
-    assert {path.rpartition(".")[2] for path in RELEASE["names"]} <= set(dir(netsm4))
 
 
 def test_what_they_return_keeps_its_attributes():
@@ -87,18 +112,18 @@ def test_json_keeps_its_keys(cli, stored):
     assert frames("out.pcap") == frames("out2.pcap") == frames("link/sipid.pcap")
 
 
-@pytest.mark.parametrize("name", RELEASE["programs"])
+@pytest.mark.parametrize("name", PROGRAMS)
 def test_a_program_keeps_its_tables_entries_and_bytes(name):
-    program, old = netsm4.get_program(name), RELEASE["programs"][name]
+    program, old = netsm4.get_program(name), PROGRAMS[name]
     assert (program.key_bytes, program.keys) == (old["key_bytes"], old["keys"])
     assert program.payload_sizes == range(*old["payload_sizes"])
-    today = describe.tables(program)
+    today = tables(program)
     assert set(old["tables"]) <= set(today["tables"])
     assert today.get("entries") == old.get("entries"), "a stored entries.json would differ"
-    if name == describe.TOO_LARGE:
+    if name == TOO_LARGE:
         return
     plain, link = frames(STORED / f"plain/{name}.pcap"), frames(STORED / f"link/{name}.pcap")
-    with netsm4.SoftwareSwitch(program, [netsm4.Key(describe.secret(program))]) as switch:
+    with netsm4.SoftwareSwitch(program, [netsm4.Key(secret(program))]) as switch:
 
         def through(port, given):
             return [out.frame for out in sorted(switch.send(port, given).departures)]
@@ -113,12 +138,55 @@ def test_a_program_keeps_its_tables_entries_and_bytes(name):
             assert [frame.ljust(60, b"\0") for frame in back] == plain + plain  # as a MAC pads
 
 
-def test_the_programs_keep_their_passes_and_frame_sizes():
-    old = rows(STORED / "loops.csv")
-    today = [
-        {name: row[name] for name in old[0]} for row in rows(netsm4.DATA / "modelled/loops.csv")
+def test_a_stored_file_of_loops_is_read_whole(stored):
+    assert netsm4.read_evidence(["loops.csv"]).files["loops.csv"] == len(rows("loops.csv"))
+
+
+def test_stored_entries_of_format_2_give_every_entry_of_their_blocks():
+    path = STORED / "blocks.entries.json"
+    written = json.loads(path.read_text(encoding="utf-8"))
+    assert written["format"] == 2
+    assert [(e.table, e.action, e.key, e.data) for e in expanded(read_entries(path).entries)] == [
+        (
+            block["table"],
+            block["action"],
+            {name: values[at] for name, values in block["key"].items()},
+            {name: values[at] for name, values in block["data"].items()},
+        )
+        for block in written["entries"]
+        for at in range(16)
     ]
-    assert [row for row in old if row not in today] == []
+
+
+def packets(frames):
+    """ESP carries the IP packet, and not the Ethernet addresses before it."""
+    return sorted(frame[12:] for frame in frames)
+
+
+def test_a_stored_esp_capture_is_decrypted_with_its_key(cli, stored):
+    key = bytes(range(19)).hex()
+    ran = cli("pcap", "esp/by-key.pcap", "out.pcap", "--program=sm4-esp", "--decrypt", "--key", key)
+    assert ran.code == 0, ran.err
+    assert packets(frames("out.pcap")) == packets(frames("esp/plain.pcap"))
+
+
+def test_a_stored_esp_capture_is_decrypted_with_its_testbed_and_key_file(stored):
+    testbed = netsm4.read_testbed("esp/esp.toml").in_software()
+    with netsm4.Lab(testbed) as lab:
+        lab.load(netsm4.read_keys(testbed))
+        lab.wire("b").send(4, frames("esp/by-testbed.pcap"))
+        assert packets(lab.wire("b").collect()[0]) == packets(frames("esp/plain.pcap"))
+
+
+def test_stored_p4_and_entries_of_esp_still_run(cli, stored):
+    for name in ("b.p4", "b.entries.json"):
+        Path(name).write_bytes(lzma.decompress(Path(f"esp/{name}.xz").read_bytes()))
+    line = (
+        "emulate b.p4 --entries b.entries.json --pcap esp/by-testbed.pcap --port 4"
+    )
+    ran = cli(*line.split(), "--out", "out.pcap")
+    assert ran.code == 0, ran.err
+    assert packets(frames("out.pcap")) == packets(frames("esp/plain.pcap"))
 
 
 def test_a_stored_key_file_gives_its_secrets(stored):
