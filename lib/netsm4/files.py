@@ -1,9 +1,10 @@
 """Where the shipped files are, what may name a path, and how to write a file whole."""
 
+import errno
 import os
 import secrets
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from netsm4.errors import Netsm4Error
@@ -20,18 +21,21 @@ P4SRC = _ROOT / "p4src"
 TESTBEDS = _ROOT / "testbeds"
 WIRESHARK = _ROOT / "wireshark"
 
+# The system reports these without the name of the file that was being written.
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
 def as_paths(paths: Paths) -> list[Path]:
-    """One path or several, as a list with `~` expanded."""
+    """Turn one path or several into a list, and expand `~` in each."""
     several = [paths] if isinstance(paths, str | os.PathLike) else paths
     # Unlike Path's, this expanduser leaves a name such as Excel's ~$run.csv as it is.
     return [Path(os.path.expanduser(path)) for path in several]  # noqa: PTH111
 
 
 def as_path(path: Paths) -> Path:
-    """The same, where a function works on exactly one file or folder."""
+    """Return the one path that was given, with `~` expanded. Refuse several."""
     paths = as_paths(path)
     if len(paths) != 1:
         raise Netsm4Error(f"{len(paths)} paths were given where one is needed; give one at a time")
@@ -47,12 +51,17 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
-    draft.touch(mode=0o600 if private else 0o666, exist_ok=False)
     try:
+        draft.touch(mode=0o600 if private else 0o666, exist_ok=False)
         yield draft
         draft.replace(path)
+    except OSError as error:
+        if error.filename == str(draft) or (error.errno in _NO_ROOM and not error.filename):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # The draft has been renamed, or could not be made.
+            draft.unlink()
 
 
 def write_text(path: Path, text: str, *, private: bool = False) -> None:

@@ -6,7 +6,7 @@ its SHA-256, its writer and its name. A file that has changed since then is the 
 
 import hashlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
@@ -19,7 +19,7 @@ SITE = "site"  # the writer of the site, which holds copies of them
 
 
 def made_by(path: Path, by: str) -> bool:
-    """Whether this file is just as that writer left it."""
+    """Tell whether this file is just as that writer left it."""
     listed = _listed(path) if path.is_file() else set()
     return bool(listed) and (_digest(path), quote(by)) in listed
 
@@ -50,15 +50,7 @@ def writing(
     path = as_path(path)
     with replacing(path, private=private) as draft:
         yield draft
-        digest = _digest(draft)
-        if not (path.is_file() and _digest(path) == digest):
-            check_free(path, by, force=force)
-        elif not made_by(path, by):
-            return  # The same bytes as the user's own file, which stays theirs.
-        if (digest, quote(by)) not in _listed(path):
-            # One appended line is safe from other runs that write to this folder at once.
-            with path.with_name(LIST).open("a", encoding="ascii", newline="\n") as file:
-                file.write(f"{digest} {quote(by)} {_name(path)}\n")
+        _claim(path, _digest(draft), by, force)
 
 
 def write_files(
@@ -69,20 +61,26 @@ def write_files(
     private: Collection[str] = (),
     force: bool | None = None,
 ) -> list[Path]:
-    """Write texts or bytes under their names: all of them, or none if a file would be lost.
+    """Write texts or bytes under their names: all of them, or none if one cannot be written.
 
     `by` names the writer. `private` names the files that hold key material.
     """
     folder = as_path(folder)
-    contents = {n: text.encode() if isinstance(text, str) else text for n, text in files.items()}
-    for name, content in contents.items():
-        path = folder / name
-        if not (path.is_file() and _digest(path) == hashlib.sha256(content).hexdigest()):
+    contents = {
+        folder / name: text.encode() if isinstance(text, str) else text
+        for name, text in files.items()
+    }
+    secret = {folder / name for name in private}
+    digests = {path: hashlib.sha256(content).hexdigest() for path, content in contents.items()}
+    for path, digest in digests.items():
+        if not _holds(path, digest):
             check_free(path, by, force=force)
-    for name, content in contents.items():
-        with writing(folder / name, by, private=name in private, force=force) as to:
-            to.write_bytes(content)
-    return [folder / name for name in contents]
+    # The drafts are renamed only when the stack closes, after all that needs room on the disk.
+    with ExitStack() as drafts:
+        for path, content in contents.items():
+            drafts.enter_context(replacing(path, private=path in secret)).write_bytes(content)
+            _claim(path, digests[path], by, force)
+    return list(contents)
 
 
 def remove_own(paths: Iterable[Path], by: str) -> None:
@@ -91,8 +89,25 @@ def remove_own(paths: Iterable[Path], by: str) -> None:
         path.unlink()
 
 
+def _claim(path: Path, digest: str, by: str, force: bool | None) -> None:
+    """List the content that is about to be at this path as the writer's, or refuse the path."""
+    if not _holds(path, digest):
+        check_free(path, by, force=force)
+    elif not made_by(path, by):
+        return  # The user's own file has the same bytes, and it stays theirs.
+    if (digest, quote(by)) not in _listed(path):
+        # One appended line is safe from other runs that write to this folder at once. It starts
+        # with a line break, in case a full disk cut the line before it short.
+        with path.with_name(LIST).open("a", encoding="ascii", newline="\n") as file:
+            file.write(f"\n{digest} {quote(by)} {_name(path)}")
+
+
+def _holds(path: Path, digest: str) -> bool:
+    return path.is_file() and _digest(path) == digest
+
+
 def _listed(path: Path) -> set[tuple[str, str]]:
-    """The digest and the writer of each version of this file that was written here."""
+    """Return the digest and the writer of each version of this file that was written here."""
     try:
         text = path.with_name(LIST).read_text(encoding="ascii", errors="replace")
     except FileNotFoundError:

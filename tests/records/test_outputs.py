@@ -1,6 +1,9 @@
 """No writer replaces a file that it did not make, and no result is read as raw data."""
 
+import os
 import shutil
+import signal
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -8,7 +11,7 @@ import pytest
 from netsm4.analysis import figures, read_evidence
 from netsm4.errors import Netsm4Error
 from netsm4.files import TESTBEDS, as_path
-from netsm4.outputs import write_files
+from netsm4.outputs import LIST, write_files
 from netsm4.records.reading import read_file, read_paths
 from netsm4.records.writing import write_csv
 from netsm4.sde.compiler import Build, _check_conf
@@ -100,6 +103,62 @@ def test_a_path_is_a_string_a_path_or_a_list_and_may_start_with_a_tilde(home, gi
 def test_a_command_expands_a_tilde_that_the_shell_left(cli, home):
     assert cli("generate", "sipid", "--key", "01" * 8, "--out=~/build").code == 0
     assert (home / "build/sipid.p4").exists()
+
+
+@pytest.fixture
+def room():
+    """Limit the size of a file, which makes a write fail as it does on a full disk."""
+    resource = pytest.importorskip("resource")
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    @contextmanager
+    def limited(size):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, usual[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+
+    return limited
+
+
+def visible(folder):
+    return {p.name: p.read_bytes() for p in folder.rglob("*") if p.is_file() and p.name != LIST}
+
+
+def test_a_full_disk_leaves_no_p4_without_its_entries_and_names_the_file(cli, tmp_path, room):
+    with room(200_000):
+        ran = cli("generate", "sm4-4x1", "--key", "01" * 16, "--out", tmp_path)
+    assert ran.code == 2 and str(tmp_path / "entries.json") in ran.err
+    assert visible(tmp_path) == {}
+
+
+def test_a_full_disk_leaves_no_half_of_a_new_package(cli, tmp_path, room):
+    with room(1000):
+        assert cli("new", "speck", "--out", tmp_path).code == 2
+    assert visible(tmp_path) == {}
+
+
+@pytest.mark.parametrize("size", [3, 160], ids=["in a file", "in the list"])
+def test_a_full_disk_keeps_the_earlier_files_and_the_next_run_replaces_them(tmp_path, room, size):
+    write_files(tmp_path, {"a": "old", "b": "old"}, "me")
+    with pytest.raises(OSError, match=r"/a'"), room(size):
+        write_files(tmp_path, {"a": "newer", "b": "newer"}, "me")
+    assert visible(tmp_path) == {"a": b"old", "b": b"old"}
+    for text in ("newer", "newest"):
+        write_files(tmp_path, {"a": text, "b": text}, "me")
+    assert visible(tmp_path) == {"a": b"newest", "b": b"newest"}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows ends a process without telling it")
+def test_sigterm_leaves_no_draft(cli, tmp_path, monkeypatch):
+    def stopped_while_writing(path, content):
+        assert signal.getsignal(signal.SIGTERM) != signal.SIG_DFL
+        signal.raise_signal(signal.SIGTERM)
+
+    monkeypatch.setattr(Path, "write_bytes", stopped_while_writing)
+    assert cli("generate", "sipid", "--key", "01" * 8, "--out", tmp_path).code == 143
+    assert visible(tmp_path) == {}
 
 
 def test_two_paths_are_refused_where_one_is_needed():

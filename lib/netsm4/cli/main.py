@@ -3,8 +3,11 @@
 import functools
 import importlib
 import pkgutil
+import signal
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -35,7 +38,7 @@ def _top(
 
 
 def _expanding_home(command: Callable[..., None]) -> Callable[..., None]:
-    """A shell leaves the ~ of --out=~/run as it is, and Windows' shells leave every ~."""
+    """Expand `~` in a command's paths, since a shell leaves that of --out=~/run as it is."""
 
     def expanded(value: Any) -> Any:
         if isinstance(value, list):
@@ -68,12 +71,26 @@ def _application(first_word: str) -> typer.Typer:
     return app
 
 
+@contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """Turn `kill` and a closed terminal into an orderly exit, which removes unfinished files."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    may_handle = threading.current_thread() is threading.main_thread()
+    with ExitStack() as handlers:
+        for number in numbers:
+            if may_handle and signal.getsignal(number) == signal.SIG_DFL:  # nohup ignores SIGHUP.
+                signal.signal(number, lambda received, _: sys.exit(128 + received))
+                handlers.callback(signal.signal, number, signal.SIG_DFL)
+        yield
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run one command and exit: 0 on success, 2 on a user's error."""
     arguments = sys.argv[1:] if arguments is None else arguments
     collect_seldom()
     try:
-        _application(arguments[0] if arguments else "")(arguments, prog_name="netsm4")
+        with _exiting_on_signals():
+            _application(arguments[0] if arguments else "")(arguments, prog_name="netsm4")
     except Netsm4Error as error:
         print(f"netsm4: {error}", file=sys.stderr)
         sys.exit(2)

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,7 @@ import typer
 
 from netsm4.cli.options import AsJson
 from netsm4.errors import Netsm4Error
-from netsm4.files import write_text
+from netsm4.files import replacing
 
 
 def command(
@@ -34,8 +35,9 @@ def command(
         in_the_way = [path] if path.is_symlink() or path.exists() else []
         if in_the_way := in_the_way or [part for part in path.parents if part.is_file()]:
             raise Netsm4Error(f"{in_the_way[0]} is already there; give another folder to --out")
-    for path, text in files.items():
-        write_text(path, text)
+    with ExitStack() as drafts:  # No file appears until all of them are written.
+        for path, text in files.items():
+            drafts.enter_context(replacing(path)).write_bytes(text.encode())
     if as_json:
         print(json.dumps({"program": name, "files": [str(path) for path in files]}))
     else:
