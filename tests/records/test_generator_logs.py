@@ -1,11 +1,14 @@
 """Traffic generators' logs, made up in the formats that each tool's source prints."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from netsm4.errors import Netsm4Error
 from netsm4.records.logs.importing import import_log
+
+LOGS = Path(__file__).with_name("logs")
 
 
 @pytest.fixture
@@ -55,12 +58,12 @@ def test_moongens_loss_comes_from_its_totals(imported):
 
 
 @pytest.mark.parametrize(
-    ("sent", "back", "payload"), [(68, 64, None), (114, 110, 64), (110, 114, 64)]
+    ("sent", "back", "payload"), [(68, 64, None), (114, 110, None), (110, 114, 64)]
 )
 def test_byte_counters_that_disagree_are_named(imported, sent, back, payload):
     found = imported(moongen("TX", 5, 100, sent) + moongen("RX", 5, 100, back))
     assert steps(found) == [(payload, 5e6, 5e6)]
-    assert any("two counters disagree" in note for note in found.notes)
+    assert any("two counters disagree" in note for note in found.notes) == (back < sent)
 
 
 @pytest.mark.parametrize("finished", [False, True])
@@ -99,7 +102,7 @@ FAST, SLOW, NONE = (9_000_000, 9_500_000), (2_000_000, 2_500_000), (0, 0)
     [
         [(FAST, FAST), (SLOW, FAST, 430), (NONE, FAST, 430)],
         [(FAST, FAST), (FAST, FAST), (SLOW, FAST, 430)],
-        [(NONE, FAST), (NONE, FAST, 238), (SLOW, FAST, 430)],
+        [(FAST, FAST), (NONE, FAST, 238), (SLOW, FAST, 430)],
         [((3, 0), (5, 4)), (FAST, FAST), (SLOW, FAST, 430)],
     ],
     ids=["stale-after-a-run", "redrawn", "stale-after-a-change-of-size", "not-started"],
@@ -143,11 +146,13 @@ def test_testpmd_gives_a_step_for_each_steady_rate_and_none_for_a_part(imported)
 
 
 def test_what_testpmd_only_forwards_is_no_offered_rate(imported):
-    assert steps(imported(pmd_log((5_000_000,) * 2, mode="io"))) == [(64, None, 5e6)]
+    assert steps(imported(pmd_log((5_000_000,) * 2, mode="io"))) == [(None, None, 5e6)]
 
 
 def test_testpmds_closing_totals_need_the_runs_length(imported):
     text = """\
+testpmd> set fwd flowgen
+Start automatic packet forwarding
   +++++++++++++++ Accumulated forward statistics for all ports+++++++++++++++
   RX-packets: 40000000       RX-dropped: 0             RX-total: 40000000
   TX-packets: 50000000       TX-dropped: 0             TX-total: 50000000
@@ -200,7 +205,7 @@ TREX_TOTAL = {"opackets": 10000, "ipackets": 9998, "obytes": 1100000, "ibytes": 
     ids=["console", "summary", "from-a-web-page", "json"],
 )
 def test_trex_gives_the_loss_that_its_rounded_rates_hide(imported, text):
-    assert steps(imported(text)) == [(64, 5e6, 4_999_000)]
+    assert steps(imported(text, run_seconds=0.002)) == [(64, 5e6, 4_999_000)]
 
 
 @pytest.mark.parametrize("channels", [False, True])
@@ -220,15 +225,6 @@ def test_p4tgs_two_bit_rates_give_packets_and_size(imported, channels):
     assert steps(imported(json.dumps([test, test] if channels else test))) == [(64, 5e6, 4e6)]
 
 
-def test_p4tgs_rates_over_time_need_the_size(imported):
-    sent = {"0": 1e9, "1": 5.2e9, "2": 5.2e9, "10": 0}
-    back = {second: bps * 0.8 for second, bps in sent.items()}
-    text = json.dumps([{"tx_rate_l1": {"1": {"0": sent}}, "rx_rate_l1": {"2": {"0": back}}}])
-    with pytest.raises(Netsm4Error, match="--set payload_bytes=N"):
-        imported(text)
-    assert steps(imported(text, payload_bytes="64")) == [(64, 5e6, 4e6)]
-
-
 def iperf3(protocol, end, **start):
     start |= {"version": "iperf 3.16", "test_start": {"protocol": protocol, "blksize": 16}}
     return {"start": start, "intervals": [{"sum": {"packets": 1}}], "end": end}
@@ -245,12 +241,11 @@ UDP_SUMS = {
 @pytest.mark.parametrize(
     "documents",
     [
-        [iperf3("UDP", UDP_SUM)],
         [iperf3("UDP", UDP_SUMS)],
         [iperf3("UDP", UDP_SUM, cookie="a"), iperf3("UDP", UDP_SUMS, cookie="a", connecting_to={})],
         [{"event": name, "data": data} for name, data in iperf3("UDP", UDP_SUMS).items()],
     ],
-    ids=["old", "new", "both-ends", "stream"],
+    ids=["client", "both-ends", "stream"],
 )
 def test_iperf3_gives_one_step_for_a_udp_test(imported, documents):
     text = "\n".join(json.dumps(document, indent="\t") for document in documents)
@@ -266,7 +261,11 @@ def test_iperf3_gives_what_tcp_delivered(imported):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        (pktgen(NONE, (5, 4)), "never started"),
+        (pktgen(NONE, (5, 4)), "during a run"),
+        (pktgen(NONE, FAST), "during a run"),
+        (TREX_SUMMARY, "--set run_seconds=N"),
+        (pmd_log((0, 0), (5000, 0), mode="Which"), "names its forwarding mode"),
+        ('{"tx_rate_l1": {"1": {"0": 1e9}}}', "save /api/statistics"),
         (pmd_log(FAST)[:-200], "cut off"),
         (trex_table(1, 1)[:300], "cut off"),
         (json.dumps(iperf3("UDP", UDP_SUM))[:-5], "JSON is cut off"),
@@ -295,27 +294,81 @@ def test_a_step_at_which_nothing_came_back_received_0(imported):
     assert steps(found) == [(64, 8e6, 8e6), (64, 16e6, 0)] and "received_pps" not in found.missing
 
 
-def test_a_moongen_run_that_only_jitters_gives_its_mean(imported):
+def test_a_moongen_run_with_no_steady_rate_needs_its_length(imported):
     text = "".join(moongen("TX", tx) + moongen("RX", 14) for tx in (19, 21, 18, 22, 20, 21, 18, 21))
     text += moongen("TX", 20, 160_000_000) + moongen("RX", 14, 112_000_000)
-    assert steps(imported(text)) == [(64, 20e6, 14e6)]
+    with pytest.raises(Netsm4Error, match="--set run_seconds=N"):
+        imported(text)
+    assert steps(imported(text, run_seconds=8)) == [(64, 20e6, 14e6)]
+
+
+@pytest.mark.parametrize("cleared", [True, False])
+def test_trex_is_asked_whether_its_counters_run_on_from_step_to_step(imported, cleared):
+    rates, text, sent, back = [(10e6, 10e6), (14.4e6, 14.4e6), (20e6, 15e6)], "", 0, 0
+    for tx, rx in rates:
+        sent, back = 10 * tx + sent * (not cleared), 10 * rx + back * (not cleared)
+        counts = {"opackets": sent, "ipackets": back, "obytes": 110 * sent, "ibytes": 110 * back}
+        text += json.dumps({"total": counts}) + "\n"
+    with pytest.raises(Netsm4Error, match="--set counters=cleared or"):
+        imported(text, run_seconds=10)
+    found = imported(text, run_seconds=10, counters="Cleared" if cleared else "running")
+    assert steps(found) == [(64, tx, rx) for tx, rx in rates] and "counters" not in found.columns
+
+
+@pytest.mark.parametrize(("back", "received"), [(10_100_000, 1.01e6), (9_000_000, None)])
+def test_the_rounding_of_trexs_rates_is_no_loss(imported, back, received):
+    text = trex_table(10_100_000, back).replace("4.4 Gbps", "888 Mbps")
+    text = text.replace("5 Mpps", "1.01 Mpps", 2).replace("5 Mpps", "1 Mpps")
+    assert steps(imported(text)) == steps(imported(text * 2)) == [(64, 1.01e6, received)]
 
 
 @pytest.mark.parametrize(
-    ("cleared", "settings", "decay"),
+    ("start", "rates"), [({}, (5000, None)), ({"accepted_connection": {}}, (None, 4000))]
+)
+def test_an_end_of_iperf3_that_knows_one_rate_leaves_the_other_empty(imported, start, rates):
+    assert steps(imported(json.dumps(iperf3("UDP", UDP_SUM, **start)))) == [(16, *rates)]
+
+
+def test_a_generator_that_never_receives_shows_no_loss_until_the_user_says_so(imported):
+    text = pktgen((3, 5_000_000), FAST)
+    assert steps(imported(text)) == [(64, 5e6, None)]
+    assert steps(imported(text, received_pps=0)) == [(64, 5e6, 0)]
+
+
+def test_a_moongen_run_with_no_receive_counter_is_not_a_total_loss(imported):
+    text = moongen("TX", 5, 100) + moongen("RX", 5, 100) + moongen("TX", 6, 100)
+    assert steps(imported(text)) == [(64, 5e6, 5e6), (64, 6e6, None)]
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "right"),
     [
-        (True, {}, 1),
-        (False, {}, 1),
-        (True, {"run_seconds": 10}, 1),
-        (False, {"run_seconds": 10}, 1),
-        (True, {"run_seconds": 10}, 0.4),
+        ("iperf3-nothing-arrives.json", {}, [(256, 100_000, 0)]),
+        ("trex-summary-last-screen.log", {"run_seconds": 20}, [(64, 1e6, 1e6)]),
+        ("trex-rx-without-fcs.log", {}, [(64, 1e6, 1e6)]),
+        ("testpmd-mode-on-command-line.log", {}, [(None, None, 5e6)]),
+        ("moongen-mean-makes-loss.log", {}, [(64, 5e6, 5e6)]),
+        ("moongen-counter-plus-4.log", {}, [(None, 10e6, 10e6)]),
+        ("moongen-2016-lines.log", {}, [(64, 3e6, 2.5e6)]),
+        ("pktgen-stale-max.log", {}, [(64, 9.5e6, 9e6), (384, 2.5e6, 2e6)]),
+        ("pktgen-tcp-payload.log", {}, [(128, 5e6, 4e6)]),
     ],
 )
-def test_trexs_counters_may_run_on_from_step_to_step(imported, cleared, settings, decay):
-    rates, text, sent, back = [(10e6, 10e6), (14.4e6, 14.4e6), (20e6, 12e6)], "", 0, 0
-    for tx, rx in rates:
-        sent, back = 10 * tx + sent * (not cleared), 10 * rx + back * (not cleared)
-        live = {"tx_pps": tx * decay, "rx_pps": rx * decay}
-        counts = {"opackets": sent, "ipackets": back, "obytes": 110 * sent, "ibytes": 110 * back}
-        text += json.dumps({"total": counts | live}) + "\n"
-    assert steps(imported(text, **settings)) == [(64, tx, rx) for tx, rx in rates]
+def test_a_log_that_is_easy_to_misread_gives_what_it_states(name, settings, right):
+    assert steps(import_log(LOGS / name, settings)) == right
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("iperf3-sending-server-udp.json", "only sent.*give the client's log"),
+        ("iperf3-sending-server-tcp.json", "only sent.*give the client's log"),
+        ("iperf3-plain.log", "run iperf3 with --json"),
+        ("trex-summary-last-screen.log", "--set run_seconds=N"),
+        ("testpmd-two-hosts.log", "receiver's part alone, with --set offered_pps=N"),
+        ("pktgen-idle-page.log", "during a run"),
+    ],
+)
+def test_a_log_that_does_not_state_its_result_is_refused_with_what_to_do(name, advice):
+    with pytest.raises(Netsm4Error, match=advice):
+        import_log(LOGS / name)

@@ -129,12 +129,6 @@ def test_pktgens_rates_come_from_packets_and_size_alone(run, page):
     assert [column(ran, name)[0] for name in names] == [15e6, 13e6, 64, 6.656, 13.52]
 
 
-def test_a_pktgen_page_copied_after_the_run_gives_its_highest_rates(run):
-    ran = run(PKTGEN_OLD.format(rx=0, tx=0))
-    assert column(ran, "received_pps") == [13.4e6]
-    assert "highest rates" in ran.err
-
-
 def test_moongen_runs_are_steps_and_devices_add_up(run):
     counters = [
         ("Device: id=0", "TX"),

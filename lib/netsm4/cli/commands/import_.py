@@ -14,21 +14,26 @@ _MOST_LINES = 30
 
 
 def command(
-    log: Annotated[Path, typer.Argument(help="The output of one of these tools.")],
+    log: Annotated[Path, typer.Argument(help="The file that holds the tool's output.")],
     settings: Annotated[
         list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="A column that the log does not give."),
+        typer.Option(
+            "--set", metavar="NAME=VALUE", help="Fill a column that the log leaves empty."
+        ),
     ] = None,
     out: Annotated[
         Path | None, typer.Option(help="The CSV to write; standard output if left out.")
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace a different CSV.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace a CSV that came from elsewhere.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Turn a measuring tool's log into a CSV that `analyze` reads.
 
-    It knows perftest, MoonGen, Pktgen, TRex, testpmd, P4TG and iperf3's JSON. perftest needs
-    link_gbps and encrypted; the others need program and loop_ports.
+    It reads the logs of perftest, MoonGen, Pktgen, TRex, testpmd, P4TG and iperf3 --json. A number
+    that the log does not state is left empty, and you add it with --set. A log of perftest needs
+    link_gbps and encrypted. The other logs need program and loop_ports.
 
     Example: netsm4 import bw.log --set link_gbps=100 --set encrypted=yes --out my-run/bw.csv
     """

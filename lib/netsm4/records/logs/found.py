@@ -24,7 +24,7 @@ class Log:
         return Netsm4Error(f"{self.path}:{line}: {message}")
 
     def documents(self) -> Iterator[tuple[int, Any]]:
-        """Each JSON document with its first line. Prompts and warnings may stand between them."""
+        """Yield each JSON document with its first line, and skip the prompts between them."""
         text, end, line = "\n".join(self.lines), 0, 1
         while start := _JSON_START.search(text, end):
             line += text.count("\n", end, start.end())

@@ -43,7 +43,10 @@ class Imported:
 
 
 def import_log(path: Paths, settings: Mapping[str, object] | None = None) -> Imported:
-    """One row a result. `settings` fill columns; `trial` is the number of the first trial."""
+    """Read a tool's log, and return one row for each result in it.
+
+    `settings` fill the columns that the log does not give. Its `trial` numbers the first trial.
+    """
     path = as_path(path)
     text = unicodedata.normalize("NFKC", read_text(path))  # A web page has no-break spaces.
     tools = [name for name, reader in _TOOLS.items() if reader.SIGN.search(text)]
@@ -61,10 +64,9 @@ def import_log(path: Paths, settings: Mapping[str, object] | None = None) -> Imp
     if not found.rows:
         raise Netsm4Error(f"{path}: {tool} measured nothing here; run it again")
     form = FORMATS[found.kind]
-    given.pop(_SECONDS.name, None)
+    for how_to_read in (_SECONDS.name, "counters"):
+        given.pop(how_to_read, None)
     first_trial = given.pop("trial", 1)
-    if any(row.get("received_pps") for row in found.rows):  # So this host does count arrivals.
-        found.rows = [row | {"received_pps": row["received_pps"] or 0} for row in found.rows]
     rows = []
     for row in found.rows:
         for name in _RESULTS:
@@ -90,7 +92,7 @@ def _taken(row: dict[str, Any], first: int, last: int) -> str:
 
 
 def _setting(name: str, text: str) -> tuple[str, Any]:
-    """A setting is held to the rules of a cell, so that `analyze` takes what is written."""
+    """Read a setting by the rules of a cell, so that `analyze` takes what is written."""
     heading = plain_heading(name)
     if not heading:
         raise Netsm4Error(f"--set {name}={text} names no column; write --set NAME=VALUE")

@@ -6,19 +6,26 @@ from dataclasses import replace
 from typing import Any
 
 from netsm4.records.logs.found import Found, Log
-from netsm4.records.logs.steps import AROUND_UDP, Reading, add_step
+from netsm4.records.logs.steps import AROUND_UDP, Reading, add_row
 
-SIGN = re.compile(r'"version" *:\s*"iperf 3|"test_start" *:')
+SIGN = re.compile(r'"version" *:\s*"iperf 3|"test_start" *:|\[ ID\] Interval +Transfer')
 
 
 def read(log: Log) -> Found:
     found, protocols = Found(), set()
     repeats: Counter[int] = Counter()
-    for line, test in _tests(log, found):
+    tests = _tests(log, found)
+    if not tests:
+        raise log.error(1, "iperf3's plain output rounds its numbers; run iperf3 with --json")
+    for line, test in tests:
         if "error" in test or not test.get("end"):
             cause = str(test.get("error", "it has no end"))[:100]
             raise log.error(line, f"this test of iperf3 failed ({cause!r}); run it again")
         start, end = test["start"], test["end"]
+        if "accepted_connection" in start and start["test_start"].get("reverse"):
+            raise log.error(
+                line, "this server only sent, and does not know what arrived; give the client's log"
+            )
         protocol = start["test_start"]["protocol"]
         if protocol not in ("UDP", "TCP"):
             raise log.error(line, f"the protocol {protocol[:20]!r} is neither UDP nor TCP")
@@ -28,7 +35,13 @@ def read(log: Log) -> Found:
         if protocol == "UDP":
             size = start["test_start"]["blksize"]
             sized = replace(log, settings={"payload_bytes": size} | log.settings)
-            add_step(found, sized, _datagrams(line, size, end))
+            rates = _datagram_rates(size, end, server="accepted_connection" in start)
+            if None in rates:
+                found.notes.append(
+                    "this log knows only its own end; "
+                    "a client of iperf3 3.12 or later shows both what was sent and what arrived"
+                )
+            add_row(found, sized, Reading((line,), sent_frame=size + AROUND_UDP), *rates)
         else:
             found.kind = "throughput"
             found.notes.append("gbps is what TCP delivered, and payload_bytes its longest segment")
@@ -44,18 +57,26 @@ def read(log: Log) -> Found:
     return found
 
 
-def _datagrams(line: int, size: int, end: dict[str, Any]) -> Reading:
-    """Older versions, and a server, have only `sum`, whose bytes are the sender's."""
-    both, sender, receiver = end["sum"], end.get("sum_sent", {}), end.get("sum_received", {})
-    sent = sender.get("bytes", 0) / size or both["packets"]
-    received = receiver.get("bytes", 0) / size or both["packets"] - both["lost_packets"]
+def _datagram_rates(
+    size: int, end: dict[str, Any], *, server: bool
+) -> tuple[float | None, float | None]:
+    """Return the rates at which datagrams were sent and received, or None for one not stated.
+
+    `lost_packets` counts only the gaps before the last datagram that arrived, so it is 0 when none
+    did. It is exact only against the receiver's own `packets`, which ends at that datagram too.
+    """
+    own = end["sum"]
+    if server:
+        return None, (own["packets"] - own["lost_packets"]) / own["seconds"]
+    if "sum_received" not in end:
+        return own["packets"] / own["seconds"], None
     # The receiver's clock also runs while it waits for the end, which would look like loss.
-    seconds = sender.get("seconds") or both["seconds"]
-    return Reading((line,), sent / seconds, received / seconds, size + AROUND_UDP)
+    sent, received = end["sum_sent"], end["sum_received"]
+    return sent["bytes"] / size / sent["seconds"], received["bytes"] / size / sent["seconds"]
 
 
 def _tests(log: Log, found: Found) -> list[tuple[int, dict[str, Any]]]:
-    """Each test once: its two ends have the same cookie, and only the client knows both sums."""
+    """List each test once. Its two ends have one cookie, and only the client knows both sums."""
     tests: list[tuple[int, dict[str, Any]]] = []
     for line, document in log.documents():
         for part in document if isinstance(document, list) else [document]:

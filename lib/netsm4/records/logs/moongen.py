@@ -4,13 +4,13 @@ import re
 from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from statistics import correlation, fmean, median
+from statistics import fmean, median
 
 from netsm4.records.logs.found import Found, Log
 from netsm4.records.logs.steps import (
     STEADY,
     Reading,
-    add_step,
+    add_steps,
     by_totals,
     from_bit_rates,
     steady_steps,
@@ -21,7 +21,6 @@ SIGN = re.compile(
 )
 
 _SHORTEST_STEP = 3  # seconds
-_RAMP, _TREND = 1.1, 0.9  # A ramp's rates differ by this ratio, and so correlate with the time.
 _WAYS = {"TX:": "TX", "Sent": "TX", "RX:": "RX", "Received": "RX"}
 _NUMBER = r"(\d{1,20}(?:\.\d{1,20})?|-?nan)"
 _COUNTER = re.compile(rf"\[([^\[\]]{{1,80}})\] ({'|'.join(_WAYS)}) (?={_NUMBER})")
@@ -44,35 +43,26 @@ class _Counter:
     packets: int = 0  # at the end
     so_far: int | None = None  # which only the lines of 2016 show
 
-    @property
-    def busy(self) -> list[float]:
-        return [pps for pps in self.seconds if pps]
-
-    @property
-    def steady(self) -> list[float]:
-        """The seconds at its usual rate, if they are most of its busy ones."""
-        usual = median(self.busy or [0])
-        near = [pps for pps in self.busy if abs(pps - usual) <= STEADY * usual]
-        return near if 2 * len(near) > len(self.busy) else []
-
-    @property
-    def ramps(self) -> bool:
-        """The first and the last second may be busy only in part, and so say nothing."""
-        whole = self.busy[1:-1]
-        if self.steady or len(whole) < 3 or max(whole) <= _RAMP * min(whole):
-            return False
-        return abs(correlation(range(len(whole)), whole)) > _TREND
-
-    def rate(self, found: Found) -> float:
-        """MoonGen's own mean counts the seconds after the traffic has stopped."""
-        if self.steady:
-            found.notes.append("a rate is that of its steady seconds, without the idle ones")
-            return fmean(self.steady)
-        found.notes.append("a rate is MoonGen's mean over the whole run")
-        return self.mean or fmean(self.busy or [0])
+    def rate(self, log: Log, found: Found) -> float:
+        """Return the rate of its steady seconds. MoonGen's own mean also counts the idle ones."""
+        busy = [pps for pps in self.seconds if pps]
+        if not busy:
+            if self.mean:
+                found.notes.append("with no line for each second, a rate is MoonGen's own mean")
+            return self.mean or 0
+        usual = median(busy)
+        steady = [pps for pps in busy if abs(pps - usual) <= STEADY * usual]
+        if 2 * len(steady) <= len(busy):
+            raise log.error(
+                self.lines[0],
+                f"this run keeps changing its rate; hold each rate for {_SHORTEST_STEP} s or more, "
+                "or take the whole run's mean with --set run_seconds=N",
+            )
+        found.notes.append("a rate is that of its steady seconds, without the idle ones")
+        return fmean(steady)
 
     def rate_near(self, line: int) -> float:
-        """Its rate in the second that it printed nearest to that line."""
+        """Return its rate in the second that it printed nearest to that line."""
         after = bisect(self.second_lines, line)
         beside = range(max(after - 1, 0), min(after + 1, len(self.seconds)))
         nearest = min(beside, key=lambda at: abs(self.second_lines[at] - line), default=None)
@@ -83,38 +73,19 @@ _Run = dict[tuple[str, str], _Counter]
 
 
 def read(log: Log) -> Found:
-    found = Found()
+    found, steps = Found(), []
     for run in _runs(log):
+        sending, receiving = _counters(run, "TX"), _counters(run, "RX")
         if not any(c.mean is not None or c.so_far is not None for c in run.values()):
             found.notes.append("the last run has no summary, so it is left out")
-            continue
-        sending, receiving = _counters(run, "TX"), _counters(run, "RX")
-        if "run_seconds" not in log.settings and (held := _several_rates(sending, receiving)):
+        elif "run_seconds" not in log.settings and (held := _several_rates(sending, receiving)):
             found.notes.append("the run changes its rate, so each steady rate is a step")
-            for step in held:
-                add_step(found, log, step)
-            continue
-        if "run_seconds" not in log.settings and any(counter.ramps for counter in sending):
-            raise log.error(
-                sending[0].lines[0],
-                f"this run keeps changing its rate; hold each rate for {_SHORTEST_STEP} s or more",
-            )
-        sent, received = (sum(c.packets for c in way) for way in (sending, receiving))
-        step = Reading(
-            tuple(line for counter in sending + receiving for line in counter.lines),
-            sum(counter.rate(found) for counter in sending),
-            # With both totals, `by_totals` works this out.
-            0 if sent and received else sum(counter.rate(found) for counter in receiving),
-            _frame(sending),
-            _frame(receiving),
-            sent,
-            received,
-        )
-        step = by_totals(step, log, found)
-        if step.pps:
-            add_step(found, log, step)
+            steps += held
+        elif (step := _whole_run(sending, receiving, log, found)).pps:
+            steps.append(step)
         else:
             found.notes.append(f"the run at line {step.lines[0]} has no rate, so it is left out")
+    add_steps(found, log, steps)
     if not found.rows:
         raise log.error(
             len(log.lines),
@@ -124,8 +95,25 @@ def read(log: Log) -> Found:
     return found
 
 
+def _whole_run(
+    sending: list[_Counter], receiving: list[_Counter], log: Log, found: Found
+) -> Reading:
+    lines = tuple(line for counter in sending + receiving for line in counter.lines)
+    sent, received = (sum(counter.packets for counter in way) for way in (sending, receiving))
+    if "run_seconds" in log.settings and not (sent or received):
+        raise log.error(lines[0], "this run has no totals; leave out --set run_seconds")
+    offered = arriving = 0.0  # `by_totals` works out a rate that the totals give.
+    if "run_seconds" not in log.settings:
+        offered = sum(counter.rate(log, found) for counter in sending)
+        if not (sent and received):
+            arriving = sum(counter.rate(log, found) for counter in receiving)
+    frames = _frame(sending), _frame(receiving)
+    step = Reading(lines, offered, arriving, *frames, sent, received, bool(receiving))
+    return by_totals(step, log, found)
+
+
 def _several_rates(sending: list[_Counter], receiving: list[_Counter]) -> list[Reading]:
-    """The steps of a run that held more than one rate, which its totals do not tell apart."""
+    """List the steps of a run that held more than one rate, which its totals do not tell apart."""
     frames = _frame(sending), _frame(receiving)
     readings = [
         Reading(
@@ -133,6 +121,7 @@ def _several_rates(sending: list[_Counter], receiving: list[_Counter]) -> list[R
             sum(counter.rate_near(line) for counter in sending),
             sum(counter.rate_near(line) for counter in receiving),
             *frames,
+            shows_arrivals=bool(receiving),
         )
         for leading in (sending or receiving)[:1]
         for line in leading.second_lines
@@ -147,7 +136,7 @@ def _runs(log: Log) -> list[_Run]:
     for number, key, text in _reports(log):
         total, so_far, ends = _TOTAL.search(text), _SO_FAR.match(text), "(StdDev" in text
         if ends and not total and "on average" not in text:
-            raise log.error(number, "this summary is cut off; mend the line or run again")
+            raise log.error(number, "this summary is cut off; fix the line or run again")
         counter = runs[-1].get(key, _Counter())
         if counter.mean is not None or (so_far and int(so_far[1]) < (counter.so_far or 0)):
             runs.append({})
@@ -168,7 +157,7 @@ def _runs(log: Log) -> list[_Run]:
 
 
 def _reports(log: Log) -> Iterator[tuple[int, tuple[str, str], str]]:
-    """Threads write over each other, so one counter's report may follow another's on a line."""
+    """Yield each counter's report. Threads write at once, so a line may hold several."""
     for number, line in enumerate(log.lines, start=1):
         starts = list(_COUNTER.finditer(line))
         ends = [start.start() for start in starts[1:]] + [len(line)]
@@ -177,7 +166,7 @@ def _reports(log: Log) -> Iterator[tuple[int, tuple[str, str], str]]:
 
 
 def _rate(text: str) -> tuple[float, float]:
-    """Packets a second and the frame. At low rates, two decimals of Mpps say less than the bits."""
+    """Return a line's packet rate and frame size, from its bit rates if they have more digits."""
     mpps = _MPPS.search(text)
     if not mpps or "nan" in mpps[1]:
         return 0, 0
@@ -191,7 +180,7 @@ def _rate(text: str) -> tuple[float, float]:
 
 
 def _counters(run: _Run, way: str) -> list[_Counter]:
-    """A script's own counters repeat the devices'."""
+    """List the devices' counters of one direction, or a script's own if there are no others."""
     named = {name: counter for (direction, name), counter in run.items() if direction == way}
     return [c for name, c in named.items() if name.startswith("Device")] or list(named.values())
 

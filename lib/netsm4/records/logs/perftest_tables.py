@@ -41,7 +41,7 @@ class Table:
 
 
 def printed_tables(log: Log) -> list[Table]:
-    """Warnings may stand between rows, or follow one on its line."""
+    """Read the printed tables. Warnings may stand between rows, or follow one on its line."""
     tables: list[Table] = []
     test, waiting, server, part = "", False, False, False
     title_line = heading_line = 0
@@ -69,14 +69,14 @@ def printed_tables(log: Log) -> list[Table]:
             values = [float(value[0]) for value in numbers if value]
             if len(values) < len(names) or "," in line.split()[2]:
                 raise log.error(
-                    number, f"this row lacks some of its {len(names)} numbers; mend or remove it"
+                    number, f"this row lacks some of its {len(names)} numbers; fix or remove it"
                 )
             tables[-1].rows[number] = dict(zip(names, values, strict=True))
     return [table for table in tables if table.rows]
 
 
 def json_tables(log: Log) -> list[Table]:
-    """One table for each result. The file names no units."""
+    """Read each result of --out_json as a table. The file names no units."""
     tables: list[Table] = []
     test = ""
     row: dict[str, float] = {}
@@ -86,7 +86,7 @@ def json_tables(log: Log) -> list[Table]:
                 test = re.sub(r"(?<!RDMA)_(?!imm)", " ", value.removesuffix("_Test"))
             elif name in _JSON_NAMES:
                 if not _NUMBER.fullmatch(value):
-                    raise log.error(number, f"{name} is {value!r}, which is not a number; mend it")
+                    raise log.error(number, f"{name} is {value!r}, which is not a number; fix it")
                 if name == "MsgSize":
                     row = {}
                     tables.append(Table(test, {}, rows={number: row}))
@@ -95,7 +95,7 @@ def json_tables(log: Log) -> list[Table]:
 
 
 def _each_row_once(table: Table) -> Table:
-    """In a shared table, every second row of a size is the other end's."""
+    """Drop every second row of a size from a shared table, since the other end wrote it."""
     if not table.shared:
         return table
     rows, seen = {}, Counter[float]()

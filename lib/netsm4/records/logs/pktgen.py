@@ -2,22 +2,21 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from netsm4.records.logs.found import Found, Log
-from netsm4.records.logs.steps import FCS, IDLE_PPS, Reading, add_step
+from netsm4.records.logs.steps import FCS, IDLE_PPS, Reading, add_steps
 
 SIGN = re.compile(r"Pkts/s +(?:Max/)?Rx")
 
 # What each label's cells hold, in three generations of the page. Labels are without their spaces.
+# The maxima are never used: Pktgen keeps them through any change of size or rate.
 _RATES = {
-    "pkts/smax/rx": ("highest rx", "rx"),
-    "max/tx": ("highest tx", "tx"),
+    "pkts/smax/rx": ("highest", "rx"),
+    "max/tx": ("highest", "tx"),
     "pkts/srx": ("rx",),
     "tx": ("tx",),
-    "pkts/srxmax": ("highest rx",),
-    "txmax": ("highest tx",),
     "pkts/srx:tx": ("rx", "tx"),
-    "maxpkts/srx:tx": ("highest rx", "highest tx"),
 }
 _LABEL = re.compile(r"((?:Rx:Tx|[^:]){1,40}?)(?<!Rx(?=:Tx)):")
 _COUNT = re.compile(r"\d{1,15}|\d{1,3}(?:[,.'’]\d{3}){1,4}")
@@ -36,9 +35,9 @@ class _Page:
     sizes: list[int] = field(default_factory=list)
     types: list[tuple[str, str]] = field(default_factory=list)
 
-    def reading(self, prefix: str = "") -> tuple[Reading, int | None]:
-        """The total rates, and the bytes round the payload if all sending ports agree on them."""
-        received, sent = (self.rates.get(prefix + way, [0]) for way in ("rx", "tx"))
+    def reading(self) -> Reading:
+        """Return the total rates, with the size and headers if all sending ports agree on them."""
+        received, sent = (self.rates[way] for way in ("rx", "tx"))
         ports = [port for port, pps in enumerate(sent[: len(self.sizes)]) if pps >= IDLE_PPS]
         sizes = {self.sizes[port] for port in ports}
         types = {self.types[port] for port in ports if port < len(self.types)} or {("IPv4", "UDP")}
@@ -46,49 +45,30 @@ class _Page:
         known = not types and _HEADERS.keys() >= set(layers)
         frame = sizes.pop() if len(sizes) == 1 else 0
         around = 14 + FCS + sum(_HEADERS[layer] for layer in layers) if known else None
-        return Reading((self.line,), sent[-1], received[-1], frame), around
+        return Reading((self.line,), sent[-1], received[-1], frame, around=around)
 
 
 def read(log: Log) -> Found:
-    found = Found()
-    before = None
-    for page in _pages(log):
+    found, pages = Found(), _pages(log)
+    for page in pages:
         if "tx" not in page.rates:
             raise log.error(page.line, "no Tx line follows this one; copy the whole main page")
-        where = f"the page at line {page.line}"
-        (now, around), (highest, around_highest) = page.reading(), page.reading("highest ")
-        if before and replace(before, line=page.line) == page:
-            found.notes.append(f"{where} repeats the one before it, so it is left out")
-        elif not now.idle:
-            add_step(found, log, now, around)
-        elif highest.idle:
-            found.notes.append(f"{where} shows that traffic never started, so it is left out")
-        elif before and _stale(highest, before):
-            found.notes.append(
-                f"{where} is idle, with the maxima of an earlier run: it is left out"
-            )
+    readings = [page.reading() for page in pages]
+    steps = []
+    for before, now in pairwise([Reading(()), *readings]):
+        if now.idle or replace(before, lines=now.lines) == now:
+            fault = "shows no traffic" if now.idle else "repeats the one before it"
+            found.notes.append(f"the page at line {now.lines[0]} {fault}, so it is left out")
         else:
-            add_step(found, log, highest, around_highest)
-            found.notes.append(
-                f"{where} shows no traffic now, so its highest rates are taken; "
-                "they are of this size only if Pktgen was cleared after the last change"
-            )
-        before = page
+            steps.append(now)
+    add_steps(found, log, steps)
     if not found.rows:
         raise log.error(
             len(log.lines),
-            "no page of Pktgen shows traffic, which never started; "
-            "copy its main page, as text, during a run",
+            "no page of Pktgen shows traffic; copy its main page, as text, during a run",
         )
     found.notes.append("Pktgen's MBits/s line is not used; wire_gbps assumes the size sent")
     return found
-
-
-def _stale(highest: Reading, before: _Page) -> bool:
-    """Pktgen keeps each maximum until `clear`, through any change of size or rate."""
-    earlier, _ = before.reading("highest ")
-    pairs = (highest.offered_pps, earlier.offered_pps), (highest.received_pps, earlier.received_pps)
-    return not before.reading()[0].idle or any(now == then >= IDLE_PPS for now, then in pairs)
 
 
 def _pages(log: Log) -> list[_Page]:

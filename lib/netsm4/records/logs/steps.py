@@ -18,7 +18,9 @@ _SHORTEST_FRAME = 64
 class Reading:
     """What a tool showed at one time, summed over its ports. Frames are in bytes, with their FCS.
 
-    `sent` and `received` are its counters of packets. Whatever it did not show is 0.
+    `sent` and `received` are its counters of packets. Whatever it did not show is 0, so
+    `shows_arrivals` tells whether it had a counter for them at all. `around` is the bytes that a
+    frame holds beside its payload, if they are known.
     """
 
     lines: tuple[int, ...]
@@ -28,10 +30,12 @@ class Reading:
     received_frame: float = 0
     sent: float = 0
     received: float = 0
+    shows_arrivals: bool = True
+    around: int | None = AROUND_UDP
 
     @property
     def pps(self) -> float:
-        """The rate that tells one step from the next."""
+        """Return the rate that tells one step from the next."""
         return self.offered_pps if self.offered_pps >= IDLE_PPS else self.received_pps
 
     @property
@@ -40,7 +44,7 @@ class Reading:
 
 
 def from_bit_rates(frame_bps: float, wire_bps: float) -> tuple[float, float]:
-    """Packets a second and their mean frame. The two rates differ by each preamble and gap."""
+    """Work out the packet rate and the mean frame, from two rates that differ by 20 B a frame."""
     pps = (wire_bps - frame_bps) / 8 / PREAMBLE_AND_GAP
     return (pps, frame_bps / 8 / pps) if pps > 0 else (0, 0)
 
@@ -58,7 +62,7 @@ def by_totals(reading: Reading, log: Log, found: Found) -> Reading:
 
 
 def steady_steps(readings: Sequence[Reading], found: Found, shortest: int = 1) -> list[Reading]:
-    """One reading for each stretch at one rate, without idle ones and those of a start or stop.
+    """Merge each stretch at one rate into a step. Leave out idle readings, starts and stops.
 
     A stretch needs `shortest` readings.
     """
@@ -100,41 +104,61 @@ def _as_one(stretch: list[Reading], found: Found) -> Reading:
     return replace(last, lines=lines, offered_pps=offered, received_pps=received)
 
 
-def add_step(found: Found, log: Log, step: Reading, around: int | None = AROUND_UDP) -> None:
-    """Add a row of a sweep. `around` is what a frame holds beside its payload, if that is known."""
-    payload = log.settings.get("payload_bytes") or _payload(step, around, found)
-    # A host that only sends, or only receives, knows nothing of the other rate.
-    floor = IDLE_PPS if not step.idle else 0
-    offered, received = (
-        round(pps, 3) if pps and pps >= floor else None
-        for pps in (step.offered_pps, step.received_pps)
-    )
+def add_steps(found: Found, log: Log, steps: Sequence[Reading]) -> None:
+    """Add a generator's steps to a sweep, and leave empty each rate that it did not count.
+
+    A generator shows no arrivals both when all is lost and when another host receives. Only a step
+    with traffic both ways proves that its zeros are loss.
+    """
+    steps = [step for step in steps if step.pps]
+    sending = [step.offered_pps > 0 and step.offered_pps == step.pps for step in steps]
+    both_ways = any(min(step.offered_pps, step.received_pps) >= IDLE_PPS for step in steps)
+    if not both_ways and any(sending) and not all(sending):
+        raise log.error(
+            steps[sending.index(not sending[0])].lines[0],
+            "the log joins a host that only sends and one that only receives; "
+            "import the receiver's part alone, with --set offered_pps=N",
+        )
+    for step, sends in zip(steps, sending, strict=True):
+        counted = step.received_pps >= min(IDLE_PPS, step.pps / 2) or both_ways
+        received = step.received_pps if counted and step.shows_arrivals else None
+        if received is None:
+            found.notes.append(
+                "the log does not show how much arrived; if all was lost, add --set received_pps=0"
+            )
+        add_row(found, log, step, step.offered_pps if sends else None, received)
+
+
+def add_row(
+    found: Found, log: Log, step: Reading, offered: float | None, received: float | None
+) -> None:
+    """Add one row of a sweep, with these two packet rates and the step's frame size."""
+    payload = log.settings.get("payload_bytes") or _payload(step, found)
+    offered, received = (None if pps is None else round(pps, 3) for pps in (offered, received))
     row = {"payload_bytes": payload, "trial": 1, "offered_pps": offered, "received_pps": received}
-    if received and payload:
+    if received is not None and payload:
         row["payload_gbps"] = received * payload * 8 / 1e9
-    if received and (arrived := step.received_frame or step.sent_frame):
+    if received is not None and (arrived := step.received_frame or step.sent_frame):
         row["wire_gbps"] = received * (arrived + PREAMBLE_AND_GAP) * 8 / 1e9
     found.add(row, *step.lines)
 
 
-def _payload(step: Reading, around: int | None, found: Found) -> int | None:
-    frame, arrived = round(step.sent_frame or step.received_frame), round(step.received_frame)
-    if arrived and frame != arrived:
-        # Some drivers count the FCS twice. A frame that comes back longer has the cipher's header.
-        taken = arrived if frame == arrived + FCS else frame
+def _payload(step: Reading, found: Found) -> int | None:
+    """Work out the payload from the frame that was sent, or note why the log does not give it."""
+    sent, arrived = round(step.sent_frame), round(step.received_frame)
+    if not sent or step.around is None:
+        doubt = "the log does not show the size or the headers of the frames that were sent"
+    elif 0 < arrived < sent:  # A frame that comes back longer has gained the cipher's header.
+        doubt = f"the two counters disagree: frames of {sent} B were sent, and {arrived} B arrived"
+    elif sent <= max(_SHORTEST_FRAME, step.around):
+        doubt = f"a frame of {sent} B may be padded"
+    else:
+        named = step.around != AROUND_UDP
         found.notes.append(
-            f"the two counters disagree: frames of {frame} B sent, and of {arrived} B received; "
-            f"they are taken to be {taken} B"
+            f"payload_bytes is the frame less {step.around} B of "
+            f"{'the headers that the log names' if named else 'Ethernet, IPv4, UDP'} and FCS; "
+            "for other headers, give --set payload_bytes=N"
         )
-        frame = taken
-    if not frame or around is None:
-        return None
-    if frame <= max(_SHORTEST_FRAME, around):
-        found.notes.append(f"a frame of {frame} B may be padded, so it gives no payload")
-        return None
-    held = "Ethernet, IPv4, UDP" if around == AROUND_UDP else "the headers that the log names"
-    found.notes.append(
-        f"payload_bytes is the frame less {around} B of {held} and FCS; "
-        "for other headers, give --set payload_bytes=N"
-    )
-    return frame - around
+        return sent - step.around
+    found.notes.append(f"{doubt}, so payload_bytes is left empty")
+    return None

@@ -5,14 +5,16 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from netsm4.records.logs.found import Found, Log
-from netsm4.records.logs.steps import FCS, Reading, add_step, by_totals, steady_steps
+from netsm4.records.logs.steps import FCS, Reading, add_steps, by_totals, steady_steps
 
 SIGN = re.compile(r"NIC statistics for port|Accumulated forward statistics")
 
 _PORT = re.compile(r"NIC statistics for port +(\d+)")
 _VALUE = re.compile(r"\b([RT][Xx]-(?:packets|missed|pps|bps)): *(\d{1,20})\b")
-_MODE = re.compile(r"\b(\w{1,20}) packet forwarding")
-_NOT_FORWARDING = ("txonly", "rxonly", "flowgen")
+_MODE = re.compile(
+    r"\b(\w{1,20}) packet forwarding (?:mode|with|-|packets)|(?:--forward-mode[= ]|set fwd )(\w+)"
+)
+_GENERATING = ("txonly", "flowgen")  # In its other modes, testpmd sends on what it has received.
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class _Display:
     """One showing of all ports, or the totals that `stop` prints, which name no port."""
 
     line: int
-    forwarding: bool
+    generating: bool
     ports: set[str] = field(default_factory=set)
     values: Counter[str] = field(default_factory=Counter)
 
@@ -32,7 +34,7 @@ class _Display:
         rates = self.values["Tx-pps"], self.values["Rx-pps"]
         counts = self.values["TX-packets"], self.values["RX-packets"]
         whole = Reading((self.line,), *rates, frame("Tx"), frame("Rx"), *counts)
-        return replace(whole, offered_pps=0, sent_frame=0, sent=0) if self.forwarding else whole
+        return whole if self.generating else replace(whole, offered_pps=0, sent_frame=0, sent=0)
 
 
 def read(log: Log) -> Found:
@@ -42,17 +44,17 @@ def read(log: Log) -> Found:
         steps = [by_totals(reading, log, found) for reading in totals]
     else:
         steps = steady_steps([display.reading() for display in displays if display.ports], found)
-    for step in steps:
-        if step.pps:
-            add_step(found, log, step)
+    add_steps(found, log, steps)
     if not found.rows:
         raise log.error(
             len(log.lines),
-            "testpmd shows no rate; run it with --stats-period 1"
-            + ", or give the run's length with --set run_seconds=N" * bool(totals),
+            "testpmd shows no rate that it generated or received; "
+            "run it with --stats-period 1, and keep the line that names its forwarding mode"
+            + ", or give the run's length with --set run_seconds=N"
+            * bool(totals),
         )
-    if any(display.forwarding for display in displays):
-        found.notes.append("testpmd sent on what it received, so its Tx is no offered rate")
+    if not all(display.generating for display in displays):
+        found.notes.append("Tx is an offered rate only after the log names txonly or flowgen")
     if any(display.values["RX-missed"] for display in displays):
         found.notes.append("RX-missed is above 0: this host lost packets that the switch delivered")
     return found
@@ -60,17 +62,17 @@ def read(log: Log) -> Found:
 
 def _displays(log: Log) -> list[_Display]:
     displays: list[_Display] = []
-    forwarding = inside = False
+    generating = inside = False
     for number, line in enumerate(log.lines, start=1):
         if mode := _MODE.search(line):
-            forwarding = mode[1] not in _NOT_FORWARDING if mode[1].islower() else forwarding
+            generating = (mode[1] or mode[2]) in _GENERATING
         elif port := _PORT.search(line):
             if not displays or not displays[-1].ports or port[1] in displays[-1].ports:
-                displays.append(_Display(number, forwarding))
+                displays.append(_Display(number, generating))
             displays[-1].ports.add(port[1])
             inside = True
         elif "Accumulated forward statistics" in line:
-            displays.append(_Display(number, forwarding))
+            displays.append(_Display(number, generating))
             inside = True
         elif "####" in line or "++++" in line:
             inside = False

@@ -1,12 +1,13 @@
 """TRex: the console's port table, the summary of a run of t-rex-64, and get_stats() as JSON."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
-from statistics import median
+from itertools import groupby, pairwise
+from operator import sub
 
 from netsm4.records.logs.found import Found, Log
-from netsm4.records.logs.steps import STEADY, Reading, add_step, by_totals, steady_steps
+from netsm4.records.logs.steps import FCS, STEADY, Reading, add_steps, by_totals, steady_steps
 
 SIGN = re.compile(r'Tx bps L2 *\||Total-PPS +:|Total-tx-pkt +:|"opackets" *:')
 
@@ -22,15 +23,18 @@ _TABLE_ROWS = (
     "obytes",
     "ibytes",
 )
-_BATCH_LINE = re.compile(r"\b(Total-PPS|Total-[tr]x-(?:pkt|bytes)) +:(.*)")
+_SUMMARY_COUNTERS = ("Total-tx-pkt", "Total-rx-pkt", "Total-tx-bytes", "Total-rx-bytes")
+_BATCH_LINE = re.compile(r"\b(Total-[tr]x-(?:pkt|bytes)) +:(.*)")
+_IN_FLIGHT = 1e-4  # Counters within this share of each other show that next to nothing was lost.
 
 
 def read(log: Log) -> Found:
     found = Found()
-    steps = steady_steps(_tables(log), found) or _summaries(log, found) or _json(log, found)
-    for step in steps:
-        if step.pps:
-            add_step(found, log, step)
+    steps = [_unrounded(step, found) for step in steady_steps(_tables(log), found)]
+    if not steps and "run_seconds" in log.settings:
+        # TRex's rates fall as soon as traffic stops, so only the counters describe a finished run.
+        steps = [by_totals(run, log, found) for run in _summaries(log) or _json(log)]
+    add_steps(found, log, [_with_fcs(step) for step in steps])
     if not found.rows:
         raise log.error(
             len(log.lines),
@@ -38,6 +42,26 @@ def read(log: Log) -> Found:
             "or JSON with --set run_seconds=N",
         )
     return found
+
+
+def _unrounded(step: Reading, found: Found) -> Reading:
+    """Keep the rounding of a single table's rates from showing a small loss, or hiding one."""
+    several_tables = step.lines[0] != step.lines[-1]  # Their loss is from the counters' rise.
+    if several_tables or abs(step.offered_pps - step.received_pps) > STEADY * step.offered_pps:
+        return step
+    if step.sent and abs(step.sent - step.received) <= _IN_FLIGHT * step.sent:
+        return replace(step, received_pps=step.offered_pps * step.received / step.sent)
+    found.notes.append(
+        f"line {step.lines[0]} has rounded rates, and counters that may hold earlier runs; "
+        "copy `stats` twice at each rate"
+    )
+    return replace(step, shows_arrivals=False)
+
+
+def _with_fcs(step: Reading) -> Reading:
+    """Add the FCS that some ports strip before they count. TRex always counts it when it sends."""
+    stripped = round(step.sent_frame - step.received_frame) == FCS
+    return replace(step, received_frame=step.sent_frame) if stripped else step
 
 
 def _amount(log: Log, line: int, text: str) -> float:
@@ -48,7 +72,7 @@ def _amount(log: Log, line: int, text: str) -> float:
 
 
 def _tables(log: Log) -> list[Reading]:
-    """The last column is the total, or the only port."""
+    """Read the last column of each port table, which is the total or the only port."""
     tables: list[tuple[int, dict[str, float]]] = []
     of_ports = True
     for number, line in enumerate(log.lines, start=1):
@@ -66,87 +90,49 @@ def _tables(log: Log) -> list[Reading]:
         tx_bps, tx, rx_bps, rx, sent, received, *octets = (rows.get(n, 0) for n in _TABLE_ROWS)
         frames = _frame(tx_bps, tx, octets[0], sent), _frame(rx_bps, rx, octets[1], received)
         readings.append(Reading((number,), tx, rx, *frames, sent, received))
-    return readings
+    # The same table, pasted twice, is not two readings of the counters.
+    return [next(same) for _, same in groupby(readings, lambda one: replace(one, lines=()))]
 
 
 def _frame(bps: float, pps: float, octets: float, packets: float) -> float:
-    """The counters are exact, but they also hold earlier runs, perhaps of another size."""
+    """Return the frame size from the exact counters, unless they hold runs of another size."""
     now, ever = bps / 8 / pps if pps else 0, octets / packets if packets else 0
     return ever if abs(ever - now) <= STEADY * now else now
 
 
-def _summaries(log: Log, found: Found) -> list[Reading]:
-    steps, rates, totals, first = [], [], {}, 0
+def _counted(lines: tuple[int, ...], counts: Sequence[float]) -> Reading:
+    """Make a reading from the packets sent and received, and then the bytes sent and received."""
+    sent, received, sent_bytes, received_bytes = counts
+    frames = sent_bytes / (sent or 1), received_bytes / (received or 1)
+    return Reading(lines, 0, 0, *frames, sent, received)
+
+
+def _summaries(log: Log) -> list[Reading]:
+    runs, totals = [], {}
     for number, line in enumerate(log.lines, start=1):
-        if not (match := _BATCH_LINE.search(line)):
-            continue
-        first = first or number
-        totals[match[1]] = value = _amount(log, number, match[2])
-        if match[1] == "Total-PPS" and value:
-            rates.append(value)
-        elif match[1] == "Total-rx-pkt":
-            sent, received = totals.get("Total-tx-pkt", 0), value
-            sent_frame = totals.get("Total-tx-bytes", 0) / (sent or 1)
-            received_frame = totals.get("Total-rx-bytes", 0) / (received or 1)
-            offered = median(rates or [0])
-            run = Reading((first, number), offered, 0, sent_frame, received_frame, sent, received)
-            steps.append(by_totals(run, log, found))
-            rates, totals, first = [], {}, 0
-    return steps
+        if match := _BATCH_LINE.search(line):
+            totals[match[1]] = _amount(log, number, match[2])
+            if match[1] == _SUMMARY_COUNTERS[1]:  # It is the last of them to be printed.
+                runs.append(_counted((number,), [totals.pop(n, 0) for n in _SUMMARY_COUNTERS]))
+    return runs
 
 
-def _json(log: Log, found: Found) -> list[Reading]:
-    readings = []
-    for line, document in log.documents():
-        for stats in document if isinstance(document, list) else [document]:
-            total = stats["total"]
-            sent, received = total["opackets"], total["ipackets"]
-            frames = total["obytes"] / (sent or 1), total["ibytes"] / (received or 1)
-            rates = total.get("tx_pps", 0), total.get("rx_pps", 0)
-            readings.append(Reading((line,), *rates, *frames, sent, received))
-    steps = [by_totals(reading, log, found) for reading in _each_run(readings, log, found)]
-    if steps and "run_seconds" not in log.settings:
-        found.notes.append(
-            "offered_pps is tx_pps, which falls once traffic stops; "
-            "for a finished run, give its length with --set run_seconds=N"
-        )
-    return steps
-
-
-def _each_run(readings: list[Reading], log: Log, found: Found) -> list[Reading]:
-    """The counters run on unless a script clears them. The rates beside them show which it did."""
-    rises = readings[:1] + [_since(*pair) for pair in pairwise(readings)]
-    if len(rises) < 2 or not all(one.sent > 0 and one.received >= 0 for one in rises):
-        return readings
-    if _disagreement(rises, log) <= STEADY < _disagreement(readings, log):
-        found.notes.append("the counters were not cleared, so each step counts from the one before")
-        return rises
-    found.notes.append("the counters are taken to have been cleared before each step")
-    return readings
-
-
-def _since(before: Reading, now: Reading) -> Reading:
-    sent, received = now.sent - before.sent, now.received - before.received
-    return replace(
-        now,
-        sent=sent,
-        received=received,
-        sent_frame=(now.sent_frame * now.sent - before.sent_frame * before.sent) / (sent or 1),
-        received_frame=(now.received_frame * now.received - before.received_frame * before.received)
-        / (received or 1),
-    )
-
-
-def _disagreement(readings: list[Reading], log: Log) -> float:
-    """How far the counters are from the rates of the moment, in their loss and in what was sent.
-
-    Rates that were read after the traffic stopped agree with neither way of counting.
-    """
-    seconds = log.settings.get("run_seconds")
-    gaps = (
-        abs(one.received / one.sent - one.received_pps / one.offered_pps)
-        + (abs(one.sent / seconds / one.offered_pps - 1) if seconds else 0)
-        for one in readings
-        if one.offered_pps
-    )
-    return max(gaps, default=0)
+def _json(log: Log) -> list[Reading]:
+    runs = [
+        (line, [stats["total"][name] for name in _TABLE_ROWS[4:]])
+        for line, document in log.documents()
+        for stats in (document if isinstance(document, list) else [document])
+    ]
+    rises = runs[:1] + [
+        (line, list(map(sub, now, before))) for (_, before), (line, now) in pairwise(runs)
+    ]
+    if len(runs) > 1 and all(min(counts) >= 0 for _, counts in rises):
+        answer = str(log.settings.get("counters")).lower()
+        if answer not in ("cleared", "running"):
+            raise log.error(
+                runs[1][0],
+                "the log does not say whether the counters were cleared before each step; "
+                "add --set counters=cleared or --set counters=running",
+            )
+        runs = rises if answer == "running" else runs
+    return [_counted((line,), counts) for line, counts in runs]
