@@ -125,7 +125,7 @@ class Client:
             for entry in batch:
                 table, message = self.schema.table(entry.table), request.entities.add().table_entry
                 encode_key(message, table, entry.key, entry.priority)
-                message.table_flags.from_hw = table.kind in ("Counter", "Register")
+                message.table_flags.from_hw = table.kind in ("Counter", "Register", "PortStat")
             found, errors = self._receive(request)
             for index, error in errors.items():
                 if _CODES.get(error.canonical_code) != "NOT_FOUND":

@@ -119,6 +119,8 @@ def _port_tables(chip: Chip) -> list[Json]:
         "$PORT_ENABLE": _BOOL,
         "$AUTO_NEGOTIATION": _choice("PM_AN_", "DEFAULT FORCE_ENABLE FORCE_DISABLE"),
         "$LOOPBACK_MODE": _choice("BF_LPBK_", "NONE MAC_NEAR PCS_NEAR SERDES_NEAR"),
+        "$TX_MTU": _U32,
+        "$RX_MTU": _U32,
     }
     counted = [name for names in (*TOTALS, *STATISTICS, ERRORS) for name in names]
     port, place = {PORTS: _U32}, {"$CONN_ID": _U32, "$CHNL_ID": _U32}

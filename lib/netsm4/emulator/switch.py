@@ -10,6 +10,7 @@ import numpy as np
 from netsm4.bfrt.entries import Entry, EntryBlock, Fresh, drawn
 from netsm4.bfrt.refusals import EntryExists, EntryMissing, NotSupported
 from netsm4.bfrt.schema import Schema
+from netsm4.emulator.attachment import Attachment
 from netsm4.emulator.batch import PACKET, PASSES, PORT, Batch, batches, merged
 from netsm4.emulator.chips import check_port
 from netsm4.emulator.fixed_schema import fixed_tables
@@ -61,6 +62,7 @@ class Switch:
         self.schema = Schema(self.bfrt_json(), fixed_tables(self.chip))
         # Each is called with the digests of a step, or with the entries that have gone idle.
         self.listeners: list[Callable[[list[Digest], list[Entry]], None]] = []
+        self.attached: dict[int, Attachment] = {}  # by port, while interfaces carry its frames
         self._batches: list[Batch] = []
         self._arrivals: list[tuple[int, int, bytes, bool]] = []  # packet, port, frame, traced
         self._packets = 0

@@ -8,6 +8,7 @@ MACS = bytes.fromhex("020000000002 020000000001")
 _VLAN, IPV4, IPV6 = b"\x81\x00", b"\x08\x00", b"\x86\xdd"
 _UDP = 17
 SHORTEST_FRAME = 60  # before the FCS; a network card pads to this
+AROUND_PACKET = 14 + 4  # Ethernet's header and FCS, which a switch port's MTU includes
 
 
 @dataclass(frozen=True)

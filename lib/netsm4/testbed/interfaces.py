@@ -7,12 +7,14 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
+from netsm4.emulator.attachment import Attachment
 from netsm4.errors import Netsm4Error
 from netsm4.packets.captures import LONGEST_FRAME
-from netsm4.packets.frames import SHORTEST_FRAME
+from netsm4.packets.frames import AROUND_PACKET, SHORTEST_FRAME
 
 if TYPE_CHECKING:
     from netsm4.emulator.switch import Switch
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 # From linux/if_packet.h, linux/if_ether.h and asm/socket.h.
 _SOL_PACKET, _ADD_MEMBERSHIP, _AUXDATA, _PROMISCUOUS, _ALL_PROTOCOLS = 263, 1, 8, 1, 3
 _RCVBUFFORCE, _VLAN_VALID, _TPID_VALID = 33, 1 << 4, 1 << 6
+_GET_MTU, _MTU_REQUEST = 0x8921, struct.Struct("16si20x")  # SIOCGIFMTU, and its struct ifreq
 _AUX = struct.Struct("I12xHH")  # tpacket_auxdata: status, VLAN tag, VLAN type
 _BUFFER_BYTES = 16 << 20
 _BURST = 4096  # frames read from one interface before the others get a turn
@@ -49,8 +52,16 @@ def _open(name: str) -> socket.socket:
     return raw
 
 
+def interface_mtu(name: str, any_socket: socket.socket) -> int:
+    """Read the MTU of a Linux interface, in the network namespace that the socket belongs to."""
+    import fcntl  # Windows has no such module.
+
+    reply = fcntl.ioctl(any_socket, _GET_MTU, _MTU_REQUEST.pack(name.encode(), 0))
+    return int(_MTU_REQUEST.unpack(reply)[1])
+
+
 def _waiting(raw: socket.socket) -> Iterator[bytes]:
-    """The frames that have arrived, with the VLAN tag that the kernel took out put back."""
+    """Yield the frames that have arrived, with the VLAN tag that the kernel took out put back."""
     for _ in range(_BURST):
         try:
             frame, notes, _, sender = raw.recvmsg(LONGEST_FRAME, 64, socket.MSG_DONTWAIT)
@@ -80,6 +91,11 @@ class InterfaceWire:
 
     def __exit__(self, *error: object) -> None:
         self._stack.close()
+
+    def longest_frame(self, port: int) -> int:
+        """Give the size of the longest untagged frame that a port's interface sends, with FCS."""
+        raw = self._sockets[port]
+        return interface_mtu(raw.getsockname()[0], raw) + AROUND_PACKET
 
     def send(self, port: int, frames: Sequence[bytes]) -> None:
         if port not in self._sockets:
@@ -116,6 +132,12 @@ def attach(switch: "Switch", interfaces: Mapping[int, str]) -> Iterator[threadin
     stop = threading.Event()
     failures: list[Exception] = []
 
+    def send(wire: InterfaceWire, port: int, frame: bytes) -> None:
+        try:
+            wire.send(port, [frame])
+        except Netsm4Error:  # The interface is down, or its MTU is too small.
+            switch.attached[port].failed_sends += 1
+
     def pump(wire: InterfaceWire) -> None:
         try:
             while not stop.is_set():
@@ -123,12 +145,13 @@ def attach(switch: "Switch", interfaces: Mapping[int, str]) -> Iterator[threadin
                     # A veth leaves out the padding that a network card adds.
                     switch.inject(port, [frame.ljust(SHORTEST_FRAME, b"\0") for frame in frames])
                 for out in switch.step().departures if switch.in_flight else ():
-                    with suppress(Netsm4Error):  # A port that is down or uncabled loses it.
-                        wire.send(out.port, [out.frame])
+                    if out.port in interfaces:  # A port with no cable loses the frame.
+                        send(wire, out.port, out.frame)
         except Exception as error:
             failures.append(error)
 
     with InterfaceWire(interfaces) as wire:
+        switch.attached = {p: Attachment(partial(wire.longest_frame, p)) for p in interfaces}
         thread = threading.Thread(target=pump, args=(wire,), daemon=True)
         thread.start()
         try:
@@ -136,5 +159,6 @@ def attach(switch: "Switch", interfaces: Mapping[int, str]) -> Iterator[threadin
         finally:
             stop.set()
             thread.join()
+            switch.attached = {}
     if failures:
         raise failures[0]

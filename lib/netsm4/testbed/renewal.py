@@ -11,15 +11,29 @@ from dataclasses import replace
 from netsm4.bfrt.client import Client
 from netsm4.bfrt.entries import Entry, place
 from netsm4.errors import Netsm4Error
+from netsm4.programs.common.site import Key
 from netsm4.testbed.description import Testbed
 from netsm4.testbed.keyring import (
     Epochs,
     Keyring,
     next_epoch,
     read_key_file,
+    read_keys,
     switch_keys,
     write_key_file,
 )
+
+NOT_EXPORTED = (
+    "The testbed's ESP keys are left out, because a switch that restarted with them would accept "
+    "recorded packets again. Run `netsm4 load` to install them."
+)
+
+
+def exported_keys(testbed: Testbed, name: str) -> list[Key]:
+    """Give the keys of one switch that may go into a file, which can be loaded many times."""
+    if testbed.program.framing.numbers_packets:
+        return []
+    return switch_keys(testbed, read_keys(testbed), name)
 
 
 def renew(testbed: Testbed, keys: Keyring, clients: Mapping[str, Client]) -> dict[int, Epochs]:

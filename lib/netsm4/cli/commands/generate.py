@@ -1,6 +1,7 @@
 """`netsm4 generate`: a program's P4, its entries, and the script that loads them."""
 
 import json
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -38,7 +39,8 @@ def command(
     from netsm4.programs import get_program
     from netsm4.programs.common.site import Key, default_site
     from netsm4.targets import TOFINO1, get_target
-    from netsm4.testbed.keyring import parse_hex, read_keys, switch_keys
+    from netsm4.testbed.keyring import parse_hex
+    from netsm4.testbed.renewal import NOT_EXPORTED, exported_keys
     from netsm4.testbed.testbed_file import read_testbed
 
     if testbed is not None and not key:
@@ -49,7 +51,9 @@ def command(
         chosen = get_program(program, own.target)
         chosen = own if own.name == chosen.name else chosen
         lab = replace(lab, program=chosen)
-        site, keys = lab.site(name), switch_keys(lab, read_keys(lab), name)
+        site, keys = lab.site(name), exported_keys(lab, name)
+        if chosen.framing.numbers_packets:
+            print(NOT_EXPORTED, file=sys.stderr)
     elif testbed is not None:
         raise Netsm4Error("a testbed has its own keys; leave out --key and NETSM4_KEY")
     elif not key or switch is not None:
@@ -57,6 +61,8 @@ def command(
     else:
         chosen = get_program(program, target or TOFINO1)
         site, keys = default_site(chosen.target), [Key(parse_hex(key, "--key"))]
+        # An IPsec peer drops the packets that others overtake, so ESP keeps them in order.
+        site = replace(site, ordered=chosen.framing.numbers_packets)
 
     file = EntriesFile(chosen.name, site.loop_ports, chosen.entries(site, keys))
     count = sum(entry.count for entry in file.entries)

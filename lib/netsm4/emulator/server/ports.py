@@ -20,6 +20,8 @@ _UNSET = {
     "$PORT_ENABLE": False,
     "$AUTO_NEGOTIATION": "PM_AN_DEFAULT",
     "$LOOPBACK_MODE": "BF_LPBK_NONE",
+    "$TX_MTU": 10240,
+    "$RX_MTU": 10240,
 }
 
 
@@ -66,7 +68,14 @@ class Ports:
             self.delete(entry)
 
     def read(self, table: str, pipe: int | None = None) -> list[Entry]:
-        return [entry for _, entry in sorted(self._added.items())]
+        return [self._with_mtu(port, entry) for port, entry in sorted(self._added.items())]
+
+    def _with_mtu(self, port: int, entry: Entry) -> Entry:
+        """Give a port that is attached to an interface the MTU of that interface."""
+        if port not in self._switch.attached:
+            return entry
+        longest = self._switch.attached[port].longest_frame()
+        return replace(entry, data={**entry.data, "$TX_MTU": longest, "$RX_MTU": longest})
 
     def existing(self, entry: Entry) -> int:
         port = self._number(entry)
@@ -123,6 +132,8 @@ class PortFacts:
             data.update(
                 zip([*totals, *names], [frames, frames, counts[OCTETS], *counts], strict=True)
             )
+        if attachment := self._switch.attached.get(port):
+            data["$FramesTransmittedwithError"] = attachment.failed_sends
         return data
 
 
