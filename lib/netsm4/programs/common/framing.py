@@ -24,6 +24,7 @@ class Framing(ABC):
     template: ClassVar[str]  # the whole P4 program's outline
     takes: ClassVar[type] = Cipher  # the ciphers whose controls that outline can call
     protects_tunnel: ClassVar[bool] = False  # whether a policy keeps plaintext off the link
+    shares_pipe: ClassVar[bool] = False  # whether its template applies `Program.own`
     forward_only: ClassVar[bool] = False  # whether it decrypts without the cipher's inverse
     salt_bytes: ClassVar[int] = 0  # its own part of a key, after the cipher's
     nonce_bytes: ClassVar[int] = 0

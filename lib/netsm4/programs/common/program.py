@@ -34,6 +34,7 @@ class Program:
     label: str = ""  # in figures and tables; if empty, the name
     colour: str = ""  # as #RRGGBB; if empty, the report chooses
     templates: Path | str | None = None  # a folder that is searched before p4src/
+    own: str = ""  # P4 text that declares `control Own`, which shares the cipher's pipe
 
     def __post_init__(self) -> None:
         if self.target not in self.targets:
@@ -52,6 +53,11 @@ class Program:
             )
         object.__setattr__(self, "cipher", self.cipher.on(self.target))
         self.framing.check(self)
+        if self.own and not self.framing.shares_pipe:
+            raise Netsm4Error(
+                f"{self.name} cannot share its pipe with another control; use an SM4 program, "
+                "or give the cipher a pipe of its own with `netsm4 generate --library`"
+            )
 
     def p4(self) -> str:
         """The program's text: one file that includes only core.p4 and the architecture."""

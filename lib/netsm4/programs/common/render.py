@@ -64,7 +64,7 @@ def render(template: str, folder: Path | str | None = None, /, **context: object
         kind = type(error).__name__
         why = error.message if isinstance(error, jinja2.TemplateError) else f"{kind}: {error}"
         raise Netsm4Error(f"{places[-1] if places else template}: {why}") from None
-    text = re.sub(rf"(?m)^{_NOTHING}\n|{_NOTHING}", "", text)
+    text = re.sub(rf"(?m)^ *{_NOTHING}\n|{_NOTHING}", "", text)
     text = re.sub(r"\n{3,}", "\n\n", text.lstrip("\n"))
     parts = list(_BANNER.finditer(text))
     lines = [text.count("\n", 0, part.start()) + 1 + len(parts) for part in parts]

@@ -18,6 +18,7 @@ from netsm4.programs.framings.udp import UdpFraming
 class InPlace(UdpFraming):
     template = "framings/in_place.p4.j2"
     takes = BlockCipher
+    shares_pipe = True
 
     def check(self, program: Program) -> None:
         super().check(program)

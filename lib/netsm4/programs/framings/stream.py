@@ -48,6 +48,7 @@ def _counter_entries(
 class Stream(UdpFraming):
     template = "framings/stream.p4.j2"
     takes = BlockCipher
+    shares_pipe = True
     forward_only = keeps_order = vlan = ipv6 = True
     nonce_bytes = 16
     nonce_name = "counter block"

@@ -23,7 +23,7 @@ class BareSm4(Bare):
     template = "framings/bare/sm4.p4.j2"
     takes = PaperSm4
     position = ("hdr.ipv4.total_len", "hdr.enc.data_pos", "hdr.enc.round")
-    routes = True
+    routes = shares_pipe = True
     protocol = 253
     route_table_size = 512
 
