@@ -46,6 +46,12 @@ def test_a_moongen_run_that_raises_its_rate_gives_a_step_for_each(imported):
     assert steps(imported(text)) == [(64, 8e6, 8e6), (64, 12e6, 12e6), (64, 16e6, 14e6)]
 
 
+def test_the_rounding_of_moongens_rates_is_no_loss(imported):
+    text = "".join((moongen("TX", tx + 0.01) + moongen("RX", tx)) * 4 for tx in (1, 2))
+    text += moongen("TX", 1.51, 12_040_000) + moongen("RX", 1.5, 12_040_000)
+    assert steps(imported(text)) == [(64, 1.01e6, 1.01e6), (64, 2.01e6, 2.01e6)]
+
+
 def test_a_stall_does_not_cut_a_moongen_run_in_two(imported):
     text = "".join(moongen("TX", tx) + moongen("RX", tx) for tx in (5, 5, 5, 2, 5, 5, 5))
     text += moongen("TX", 4.57, 32_000_000) + moongen("RX", 4.57, 32_000_000)

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean, median
 
 from netsm4.records.logs.found import Found, Log
@@ -127,6 +127,9 @@ def _several_rates(sending: list[_Counter], receiving: list[_Counter]) -> list[R
         for line in leading.second_lines
     ]
     steps = steady_steps(readings, Found(), shortest=_SHORTEST_STEP)
+    sent, received = (sum(counter.packets for counter in way) for way in (sending, receiving))
+    if sent and sent == received:  # Nothing was lost, however the printed rates were rounded.
+        steps = [replace(step, received_pps=step.offered_pps) for step in steps]
     rates = [step.pps for step in steps]
     return steps if steps and max(rates) > min(rates) * (1 + STEADY) else []
 
