@@ -15,7 +15,8 @@ from netsm4.model.ports import SM4_SPLIT
 from netsm4.model.validation import summary
 from netsm4.programs.common.site import Key
 from netsm4.programs.common.wire import Mode
-from netsm4.programs.recorded import read_recorded
+from netsm4.programs.recorded import RECORDS, with_stale_marked
+from netsm4.records.reading import read_paths
 from netsm4.testbed.software import SoftwareSwitch, default_site
 
 ROOT = Path(__file__).parents[2]
@@ -143,7 +144,10 @@ def test_the_esp_pages_speeds_are_the_modelled_ones(report):
 
 
 def test_the_compilers_page_gives_the_recorded_resources_and_keys():
-    page, records = (ROOT / "docs/compiler.md").read_text("utf-8"), read_recorded()
+    page, records = (
+        (ROOT / "docs/compiler.md").read_text("utf-8"),
+        with_stale_marked(read_paths(RECORDS)),
+    )
     resources = records["resources"].query("target == 'tofino1'").set_index("program")
     for row in table(page, "Resources"):
         recorded = resources.loc[row.pop("Program").strip("`")]

@@ -2,7 +2,6 @@
 
 import ast
 import json
-import os
 import sys
 
 import pytest
@@ -10,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from netsm4.bfrt.entries import Entry, Fresh, Lpm, Range, Ternary
-from netsm4.bfrt.entries_file import EntriesFile, read_entries, write_entries
+from netsm4.bfrt.entries_file import EntriesFile, entries_text, read_entries
 from netsm4.bfrt.script import setup_script
 from netsm4.errors import Netsm4Error
 
@@ -36,9 +35,8 @@ def typed(tmp_path, entry, **top):
 @given(st.lists(entries, max_size=4))
 def test_what_is_written_is_read_back(tmp_path_factory, some):
     path, file = tmp_path_factory.mktemp("e") / "entries.json", EntriesFile("p", (8, 68), some)
-    write_entries(path, file)
+    path.write_text(entries_text(file), encoding="utf-8")
     assert read_entries(path) == file
-    assert os.name != "posix" or path.stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.parametrize(
@@ -62,8 +60,7 @@ def test_numbers_can_be_typed_as_people_do(tmp_path, text, match):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
     path, file = tmp_path / "e.json", EntriesFile("p", (68,), [Entry("t", {"k": 1}, "a", {"d": 2})])
-    write_entries(path, file)
-    path.write_text(path.read_text(encoding="utf-8"), encoding=encoding, newline="\r\n")
+    path.write_text(entries_text(file), encoding=encoding, newline="\r\n")
     assert read_entries(path) == file
 
 

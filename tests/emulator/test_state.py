@@ -7,7 +7,7 @@ import pytest
 
 from netsm4.bfrt.client import Client
 from netsm4.bfrt.entries import Entry, EntryBlock, expanded
-from netsm4.bfrt.entries_file import EntriesFile, read_entries, write_entries
+from netsm4.bfrt.entries_file import EntriesFile, entries_text, read_entries
 from netsm4.bfrt.shell_loader import expanded as expanded_in_shell
 from netsm4.emulator.server import serve
 from netsm4.errors import Netsm4Error
@@ -172,7 +172,7 @@ def test_faulty_block_is_refused_whole(build, faulty, message):
 def test_block_goes_through_a_file_a_client_and_the_shells_script(build, tmp_path):
     session = Entry("$mirror.cfg", {"$sid": 1}, "$normal", {"$direction": "BOTH"})
     node = Entry("$pre.node", {"$MULTICAST_NODE_ID": 1}, None, {"$DEV_PORT": [1, 2]})
-    write_entries(tmp_path / "e.json", EntriesFile("p", (), [block(), session, node]))
+    (tmp_path / "e.json").write_text(entries_text(EntriesFile("p", (), [block(), session, node])))
     entries = read_entries(tmp_path / "e.json").entries
     assert entries == [block(), session, node]
     switch = build(declare=TABLE % "", apply="t.apply();")

@@ -3,12 +3,13 @@
 import pytest
 
 from netsm4.programs import PROGRAMS, SHIPPED
-from netsm4.programs.recorded import read_recorded
+from netsm4.programs.recorded import RECORDS, with_stale_marked
+from netsm4.records.reading import read_paths
 
 
 @pytest.fixture(scope="module")
 def recorded():
-    return read_recorded()
+    return with_stale_marked(read_paths(RECORDS))
 
 
 @pytest.mark.parametrize("kind", ["resources", "keys", "conformance"])

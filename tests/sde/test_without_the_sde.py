@@ -16,8 +16,9 @@ from netsm4.errors import Netsm4Error
 from netsm4.programs import get_program
 from netsm4.programs.common.render import p4_digest
 from netsm4.programs.common.wire import Drop
-from netsm4.programs.recorded import entries_digest, is_stale, read_recorded, what_changed
+from netsm4.programs.recorded import entries_digest, what_changed, with_stale_marked
 from netsm4.programs.trial import trial_entries
+from netsm4.records.reading import read_paths
 from netsm4.sde.capacity import driver_capacity, fill
 from netsm4.sde.cases import run_cases, trial_switch
 from netsm4.sde.exchange import Observed, mismatches, software_counters
@@ -68,7 +69,7 @@ def test_recording_again_replaces_only_that_programs_row_on_that_chip(tmp_path):
     record_refusal(tmp_path, "sm4-4x2", "second chip", target="tofino2")
     record_refusal(tmp_path, "sm4-1x2", "kept", "=error, with a comma")
     record_refusal(tmp_path, "sm4-4x2", "new")
-    rows = read_recorded(tmp_path)["resources"]
+    rows = with_stale_marked(read_paths(tmp_path))["resources"]
     assert list(rows["p4_sha256"]) == ["kept", "new", "second chip"]
     assert rows["reason"].iloc[0] == "=error, with a comma"
 
@@ -78,7 +79,7 @@ def test_recording_into_a_file_of_release_1_keeps_its_rows(tmp_path):
     row = "mine,1.5,2,3,4,5,6,7,8,true,,bf-p4c 9.13.4,abc,compiler"
     (tmp_path / "resources.csv").write_text(f"{header}\n{row}\n")
     record_refusal(tmp_path, "sm4-4x2", "digest")
-    mine = read_recorded(tmp_path)["resources"].iloc[0]
+    mine = with_stale_marked(read_paths(tmp_path))["resources"].iloc[0]
     assert (mine["program"], mine["target"], mine["sram"]) == ("mine", "tofino1", 1.5)
 
 
@@ -94,9 +95,10 @@ def test_row_is_stale_once_its_p4_differs(tmp_path):
     digest = p4_digest(replace(SM4, keys=8).p4())
     record_refusal(tmp_path, "sm4-4x2", digest)
     record_refusal(tmp_path, "sm4-2x2", digest)
-    rows = read_recorded(tmp_path)["resources"].set_index("program")
+    rows = with_stale_marked(read_paths(tmp_path))["resources"].set_index("program")
     assert dict(rows["stale"]) == {"sm4-4x2": False, "sm4-2x2": True}
-    assert is_stale("sm4-4x2", digest, 9) and is_stale("no-such-program", digest)
+    row = {"program": "sm4-4x2", "p4_sha256": digest, "keys": 9}
+    assert what_changed(row) and what_changed(row | {"program": "no-such-program", "keys": 8})
 
 
 def test_run_on_the_model_is_stale_once_one_entry_differs():

@@ -10,7 +10,6 @@ from typing import Any
 from netsm4.bfrt.entries import Entry, EntryBlock, Fresh, Lpm, Match, Range, Ternary
 from netsm4.errors import Netsm4Error
 from netsm4.files import Paths, as_path
-from netsm4.outputs import write_files
 
 FORMAT = 1
 WITH_BLOCKS = 2  # the format of a file in which an entry may have a list in each field
@@ -30,12 +29,6 @@ class EntriesFile:
     program: str
     loop_ports: Sequence[int]
     entries: Sequence[Entry]
-
-
-def write_entries(path: Paths, file: EntriesFile) -> None:
-    """The file holds key material, so only its owner can read it."""
-    path = as_path(path)
-    write_files(path.parent, {path.name: entries_text(file)}, "generate", private=[path.name])
 
 
 def entries_text(file: EntriesFile) -> str:

@@ -11,12 +11,12 @@ import pandas as pd
 
 from netsm4.bfrt.entries import Entry
 from netsm4.errors import Netsm4Error
-from netsm4.files import DATA, Paths, as_path
+from netsm4.files import DATA
 from netsm4.programs import get_program
 from netsm4.programs.common.program import Program
 from netsm4.programs.common.render import p4_digest
 from netsm4.programs.trial import trial_entries, trial_key
-from netsm4.records.reading import Records, read_paths
+from netsm4.records.reading import Records
 from netsm4.targets import TOFINO1
 
 RECORDS = DATA / "compiler"
@@ -57,13 +57,6 @@ def _current(digest: Callable[[Program], str], name: str, target: str, keys: int
         return ""
 
 
-def is_stale(
-    program: str, p4_sha256: str, keys: int | None = None, target: str = TOFINO1.name
-) -> bool:
-    """Whether the program, as it is or built for `keys` keys, no longer has that digest."""
-    return _current(_source_digest, program, target, keys) != p4_sha256
-
-
 def what_changed(row: Mapping[Any, Any], *, entries: bool = True) -> str:
     """Why a row of resources.csv, keys.csv or model.csv is stale, or nothing if it is not."""
     keys = row.get("built_for", row.get("keys"))
@@ -83,11 +76,6 @@ def what_changed(row: Mapping[Any, Any], *, entries: bool = True) -> str:
 def is_stale_row(row: Mapping[Any, Any]) -> bool:
     """For reports. Only `verify` makes all the entries of a run on the model: that is slow."""
     return bool(what_changed(row, entries="control_path" not in row))
-
-
-def read_recorded(folder: Paths = RECORDS) -> Records:
-    """The kinds resources, stages, placement, keys and conformance, each with a column `stale`."""
-    return with_stale_marked(read_paths([as_path(folder)]))
 
 
 def with_stale_marked(records: Records) -> Records:
