@@ -12,7 +12,7 @@ import pandas as pd
 from netsm4.bfrt.entries import Entry
 from netsm4.errors import Netsm4Error
 from netsm4.files import DATA
-from netsm4.programs import get_program
+from netsm4.programs.builds import get_build
 from netsm4.programs.common.program import Program
 from netsm4.programs.common.render import p4_digest
 from netsm4.programs.trial import trial_entries, trial_key
@@ -51,7 +51,7 @@ def _source_digest(program: Program) -> str:
 def _current(digest: Callable[[Program], str], name: str, target: str, keys: int | None) -> str:
     """That digest of a named program as it is today, or nothing if there is no such program."""
     try:
-        program = get_program(name, target)
+        program = get_build(name, target)
         return digest(replace(program, keys=keys) if keys else program)
     except Netsm4Error:
         return ""

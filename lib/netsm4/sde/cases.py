@@ -2,13 +2,22 @@
 
 from collections.abc import Sequence
 
+from netsm4.bfrt.client import Client
+from netsm4.control import controller
 from netsm4.emulator.switch import Switch
 from netsm4.errors import Netsm4Error
-from netsm4.packets.frames import SHORTEST_FRAME
+from netsm4.packets.frames import SHORTEST_FRAME, udp_frame
 from netsm4.programs.common.cases import Case, trial_site
 from netsm4.programs.common.program import Program
 from netsm4.programs.common.wire import Role
-from netsm4.programs.trial import trial_entries
+from netsm4.programs.router import LOCAL, REMOTE, BesideRouter, Wiring, cipher_alone
+from netsm4.programs.trial import (
+    fixed_nonce_entries,
+    neighbour_entries,
+    site_of_trial,
+    trial_entries,
+    trial_key,
+)
 from netsm4.sde.exchange import Left, Sent, Window, through_software
 
 
@@ -19,8 +28,17 @@ def trial_switch(program: Program) -> Switch:
     return switch
 
 
+def load_trial(client: Client, program: Program) -> None:
+    """Write the `trial_entries` through the controller, which must leave a neighbour's alone."""
+    client.put(neighbour_entries(program))
+    controller.load(client, cipher_alone(program), site_of_trial(program), [trial_key(program)])
+    client.put(fixed_nonce_entries(program))
+
+
 def run_cases(program: Program, switch: Switch, sizes: Sequence[int]) -> list[Window]:
-    """Each size, the odd cases, all that they put on the link sent back, and tampered copies."""
+    """Send each size and the odd cases, then what they put on the link, then tampered copies."""
+    if isinstance(program, BesideRouter):
+        return _run_router_cases(program, switch, sizes)
     framing, windows = program.framing, []
     link_ports = trial_site(program.target).link_ports
 
@@ -41,10 +59,44 @@ def run_cases(program: Program, switch: Switch, sizes: Sequence[int]) -> list[Wi
 
     good, odd = run(framing.good_cases(program, sizes)), run(framing.odd_cases(program))
     back = run(sent_back(good))
-    for sent, left in good + (back if program.decrypts else []):
-        if not left:  # Two switches that drop everything would agree.
-            raise Netsm4Error(f"{program.name} drops a good packet in software: {sent.name}")
+    _check_left(program, good + (back if program.decrypts else []))
     run(sent_back(odd))
     _, ((_, frame), *_) = good[min(1, len(good) - 1)]
     run(framing.tampered_cases(program, frame))
     return windows
+
+
+def _run_router_cases(program: Program, switch: Switch, sizes: Sequence[int]) -> list[Window]:
+    """Send each size through the example router both ways, and packets that need no cipher."""
+    ports, peer = Wiring.on_model(program.target), trial_switch(cipher_alone(program))
+    host, far, elsewhere = str(LOCAL[1]), str(REMOTE[1]), "192.0.2.1"
+    good = []
+    for size in sizes:
+        reply = program.sample_frame(size, source=far, destination=host)
+        (encrypted,) = peer.send(program.target.first_port, [reply]).departures
+        good += [
+            Sent(
+                f"{size} B", ports.hosts, program.sample_frame(size, source=host, destination=far)
+            ),
+            Sent(f"{size} B from the peer", ports.link, encrypted.frame),
+        ]
+
+    def plain(name: str, port: int, source: str, destination: str) -> Sent:
+        return Sent(name, port, udp_frame(bytes(128), source=source, destination=destination))
+
+    good += [
+        plain("between two hosts", ports.hosts, host, str(LOCAL[2])),
+        plain("unprotected", ports.hosts, host, elsewhere),
+        plain("unprotected, from the link", ports.link, elsewhere, host),
+    ]
+    windows = [through_software(switch, [sent]) for sent in good]
+    _check_left(program, [(window.sent[0], window.left[0]) for window in windows])
+    refused = plain("plaintext from the link", ports.link, far, host)
+    return [*windows, through_software(switch, [refused])]
+
+
+def _check_left(program: Program, outcomes: Sequence[tuple[Sent, Sequence[Left]]]) -> None:
+    """Refuse a run that lost a good packet: two switches that drop everything would agree."""
+    for sent, left in outcomes:
+        if not left:
+            raise Netsm4Error(f"{program.name} drops a good packet in software: {sent.name}")

@@ -14,6 +14,7 @@ from typing import Any
 
 from netsm4.errors import Netsm4Error
 from netsm4.files import replacing
+from netsm4.programs.library import PIPELINE
 from netsm4.sde.compiler import Build, error_lines
 
 Log = dict[str, Any]
@@ -73,16 +74,19 @@ def about(kind: str, build: Build, **details: Any) -> dict[str, Any]:
 
 
 def compile_log(build: Build, keys: int | None) -> Log:
-    """The errors of a build that does not fit, or the resources and placement of one that does."""
+    """Keep the errors of a build that does not fit, or the resources of one that does.
+
+    Of a program that includes the cipher as a library, keep those of the cipher's pipeline.
+    """
     log: Log = {"about": about("compile", build, keys=keys)}
     if not build.fits:
         said = error_lines(build.log.read_text(encoding="utf-8", errors="replace"))
         return log | {"errors": [without_folders(line) for line in said[:20]]}
-    pipes = build.pipelines
+    pipes = [pipe for pipe in build.pipelines if pipe.name == PIPELINE] or build.pipelines
     if len(pipes) != 1:
         raise Netsm4Error(
-            f"{build.name} compiled, with {len(pipes)} pipelines, and only a single one can be "
-            f"summed up; read the logs in {build.outputs}"
+            f"{build.name} compiled, but none of its {len(pipes)} pipelines is named {PIPELINE}, "
+            f"and only one can be summed up; read the logs in {build.outputs}"
         )
     files = {"logs/resources.json": _RESOURCES, "logs/phv.json": _PHV, "context.json": _CONTEXT}
     return log | {

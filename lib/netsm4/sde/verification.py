@@ -9,7 +9,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from netsm4.errors import Netsm4Error
-from netsm4.programs import get_program
+from netsm4.programs.builds import get_build
 from netsm4.programs.recorded import what_changed
 from netsm4.progress import progress_bar
 from netsm4.records import manifest
@@ -85,7 +85,7 @@ def _replayed(runs: list[Log], found: Verification) -> Iterator[dict[str, list[R
         else:
             current.append(log)
     if current:
-        program = get_program(current[0]["about"]["program"], current[0]["about"]["target"])
+        program = get_build(current[0]["about"]["program"], current[0]["about"]["target"])
         for log, mismatches in zip(current, replay(program, current), strict=True):
             found.frames += len(log["sent"])
             (row,) = model_rows(log, mismatches)["model.csv"]

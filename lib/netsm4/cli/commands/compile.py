@@ -29,7 +29,7 @@ def command(
     Example: netsm4 compile sm4-4x2 --out build
     """
     from netsm4.control.driver import start_command
-    from netsm4.programs import get_program
+    from netsm4.programs.builds import get_build
     from netsm4.records.sheets import read_text
     from netsm4.sde.compiler import compile_p4
     from netsm4.sde.logs import compile_log
@@ -40,7 +40,7 @@ def command(
 
     path, chip = Path(program).expanduser(), get_target(target)
     if path.suffix.lower() != ".p4":
-        chosen = get_program(program, chip)
+        chosen = get_build(program, chip)
         chosen = replace(chosen, keys=keys or chosen.keys)
         name, source, includes, keys = chosen.name, chosen.p4(), None, chosen.keys
     elif keys:

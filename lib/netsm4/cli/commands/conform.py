@@ -35,14 +35,14 @@ def command(
 
     Example: netsm4 conform sm4-4x2 --out build
     """
-    from netsm4.programs import get_program
+    from netsm4.programs.builds import get_build
     from netsm4.sde.chip_model import build_for_model
     from netsm4.sde.conformance import CONTROL_PATHS, conform
     from netsm4.sde.namespace import isolated
     from netsm4.sde.recording import record_run
     from netsm4.sde.rows import model_rows
 
-    chosen = get_program(program, target)
+    chosen = get_build(program, target)
     build = build_for_model(chosen, out)
     paths = [path for path in CONTROL_PATHS if control_path in (None, path)]
     found = isolated(conform, chosen, build, paths, every_size, trace)

@@ -23,7 +23,7 @@ def command(
 
     Example: netsm4 model sm4-4x2 --out build -- netsm4 doctor testbeds/model.toml
     """
-    from netsm4.programs import get_program
+    from netsm4.programs.builds import get_build
     from netsm4.records.sheets import read_text
     from netsm4.sde.chip_model import build_for_model, run_beside, text_for_model
     from netsm4.sde.namespace import isolated
@@ -33,5 +33,5 @@ def command(
     if path.suffix.lower() == ".p4":
         build = text_for_model(path.stem, read_text(path), out, chip, path.parent)
     else:
-        build = build_for_model(get_program(program, chip), out)
+        build = build_for_model(get_build(program, chip), out)
     raise typer.Exit(isolated(run_beside, build, words, trace))

@@ -28,7 +28,7 @@ class Esp(Framing):
     template = "framings/esp.p4.j2"
     takes = BlockCipher
     protects_tunnel = forward_only = keeps_order = vlan = ipv6 = True
-    whole_packets = numbers_packets = True
+    whole_packets = numbers_packets = shares_pipe = True
     overload_drops = (Drop.NO_SLOT.reason,)
     salt_bytes = 3
     nonce_bytes = 8

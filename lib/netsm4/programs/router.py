@@ -1,0 +1,98 @@
+"""The example of a library: a small router, with the cipher in its other pipe."""
+
+from dataclasses import dataclass, replace
+from ipaddress import IPv4Network
+from typing import Self
+
+from netsm4.bfrt.entries import Entry, Lpm
+from netsm4.programs import library
+from netsm4.programs.common.program import Program
+from netsm4.programs.common.render import render
+from netsm4.programs.common.site import Policy, Route, Site
+from netsm4.targets import PORTS_PER_PIPE, Target
+
+NAME = "router"
+LOCAL, REMOTE = IPv4Network("10.0.1.0/24"), IPv4Network("10.0.2.0/24")
+_ELSEWHERE = IPv4Network("0.0.0.0/0")
+_INCLUDE = f'#include "{library.FILE}"'
+_HOST_MAC, _PEER_MAC = 0x020000000101, 0x020000000201
+_CONNECTOR = 8  # ports this far apart share no lane, on either chip
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """The example's ports. The first two are in the router's pipe, and the rest in the cipher's."""
+
+    hosts: int
+    from_cipher: int
+    to_cipher: int
+    link: int
+    loop: int
+
+    @classmethod
+    def of(cls, target: Target) -> Self:
+        """Choose ports that a chip with only two pipes has."""
+        link = PORTS_PER_PIPE + target.first_port
+        loop = PORTS_PER_PIPE + target.internal_port
+        return cls(target.first_port, target.internal_port, link + _CONNECTOR, link, loop)
+
+    @classmethod
+    def on_model(cls, target: Target) -> Self:
+        """Use pipe 3's recirculation port as the looped one: Intel's model loops no front port."""
+        return replace(cls.of(target), to_cipher=3 * PORTS_PER_PIPE + target.internal_port)
+
+    def site(self) -> Site:
+        """Describe the cipher's side: it protects all traffic between LOCAL and REMOTE."""
+        return Site(
+            host_ports=(self.to_cipher,),
+            link_ports=(self.link,),
+            loop_ports=(self.loop,),
+            routes=(Route(LOCAL, self.to_cipher), Route(_ELSEWHERE, self.link)),
+            policies=(Policy((LOCAL,), (REMOTE,), send_id=1, receive_id=1),),
+            returns=((self.to_cipher, self.from_cipher),),
+        )
+
+    def routes(self) -> list[Entry]:
+        """Make the router's own entries: LOCAL lies at the hosts, and all else behind the link."""
+        return [
+            Entry(
+                "pipe.Ingress.routes",
+                {"hdr.ipv4.dst_addr": Lpm(int(prefix.network_address), prefix.prefixlen)},
+                "Ingress.forward",
+                {"port": port, "next_hop": mac},
+            )
+            for prefix, port, mac in (
+                (LOCAL, self.hosts, _HOST_MAC),
+                (_ELSEWHERE, self.to_cipher, _PEER_MAC),
+            )
+        ]
+
+
+def example_files(program: Program) -> dict[str, str]:
+    """Render the router's P4, which includes the library, and its testbed file."""
+    target = program.target
+    shown = {"ports": Wiring.of(target), "local": LOCAL, "remote": REMOTE, "include": _INCLUDE}
+    return {
+        name: render(f"examples/{name}.j2", program=program, target=target, **shown)
+        for name in (f"{NAME}.p4", f"{NAME}.toml")
+    }
+
+
+@dataclass(frozen=True, kw_only=True)
+class BesideRouter(Program):
+    """The example as one text, which can be compiled and recorded like any other build."""
+
+    def p4(self) -> str:
+        router = example_files(self)[f"{NAME}.p4"]
+        return router.replace(_INCLUDE, library.library_p4(super().p4()))
+
+
+def beside_router(program: Program) -> BesideRouter:
+    """Put the program into the example router's other pipe."""
+    library.check_library(program)
+    return BesideRouter(**vars(program))
+
+
+def cipher_alone(program: Program) -> Program:
+    """Take away the router or the user's control, which leaves the tables that are the cipher's."""
+    return Program(**vars(program) | {"own": ""})
