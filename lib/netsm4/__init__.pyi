@@ -9,6 +9,7 @@ from .bfrt.entries import Entry as Entry
 from .bfrt.entries import Lpm as Lpm
 from .bfrt.entries import Range as Range
 from .bfrt.entries import Ternary as Ternary
+from .bfrt.shell import bfrt_shell as bfrt_shell
 from .campaigns.measure import measure as measure
 from .campaigns.modelled import count_loops as count_loops
 from .campaigns.plan import Plan as Plan

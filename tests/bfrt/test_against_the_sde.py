@@ -58,7 +58,7 @@ def test_every_field_of_ours_has_the_sdes_number_and_type(shared, tmp_path):
 
 @pytest.mark.parametrize("chip", CHIPS.values(), ids=CHIPS)
 def test_our_fixed_tables_have_the_drivers_names_and_types(shared, chip):
-    parts = ("port", "pktgen", "mirror", "pre")
+    parts = ("port", "pktgen", "mirror", "pre", "dev")
     files = [shared / f"bf_rt_{part}_tf{chip.generation}.json" for part in parts]
     tables = [table for path in files for table in json.loads(path.read_bytes())["tables"]]
     driver = Schema({"tables": []}, {"tables": tables})

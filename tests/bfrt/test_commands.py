@@ -35,7 +35,7 @@ def test_generated_files_encrypt_as_openssl_does_until_an_entry_is_changed(cli, 
     p4, entries = folder / "sm4-4x1.p4", folder / "entries.json"
     includes = [line for line in p4.read_text().splitlines() if line.startswith("#include")]
     assert includes == ["#include <core.p4>", "#include <tna.p4>"]
-    for secret in (entries, folder / "setup_bfrt.py"):
+    for secret in (entries, folder / "setup_bfrt.py", folder / "setup_bfrt.json"):
         assert os.name != "posix" or secret.stat().st_mode & 0o077 == 0
     wrpcap(str(folder / "in.pcap"), [udp(PLAIN), udp(PLAIN + b"odd")])
 

@@ -1,8 +1,6 @@
-"""entries.json and setup_bfrt.py, as we write them and as people edit them."""
+"""entries.json, as we write it and as people edit it."""
 
-import ast
 import json
-import sys
 
 import pytest
 from hypothesis import given
@@ -10,7 +8,6 @@ from hypothesis import strategies as st
 
 from netsm4.bfrt.entries import Entry, Fresh, Lpm, Range, Ternary
 from netsm4.bfrt.entries_file import EntriesFile, entries_text, read_entries
-from netsm4.bfrt.script import setup_script
 from netsm4.errors import Netsm4Error
 
 numbers = st.integers(0, 2**128 - 1)
@@ -104,18 +101,3 @@ def test_a_mistyped_round_key_is_not_quoted(tmp_path):
     with pytest.raises(Netsm4Error) as caught:
         read_entries(typed(tmp_path, {"data": {"rk": "f12186f9"}}))
     assert "f12186f9" not in str(caught.value)
-
-
-@given(names, st.lists(entries, max_size=3))
-def test_the_script_suits_the_sdes_python_and_names_stay_text(program, some):
-    script = setup_script(EntriesFile(program, (68,), some))
-    tree = ast.parse(script.encode("ascii"), feature_version=(3, 8))
-    *_, table, call = tree.body
-    assert [json.loads(line)["table"] for line in ast.literal_eval(table.value)] == [
-        entry.table for entry in some
-    ]
-    assert ast.literal_eval(call.value.args[1]) == program
-    imports = [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
-    assert {getattr(node, "module", node.names[0].name) for node in imports} <= set(
-        sys.stdlib_module_names
-    )

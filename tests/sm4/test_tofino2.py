@@ -58,7 +58,7 @@ def test_generated_files_are_for_that_chip_and_run_as_they_are(cli, tmp_path, op
     cli("generate", "sm4-fast", "--target", "Tofino 2", *HEX[:2], "--out", tmp_path)
     file = json.loads((tmp_path / "entries.json").read_text())
     assert file["loop_ports"] == list(default_site(TOFINO2).loop_ports)
-    assert (tmp_path / "setup_bfrt.py").read_text().endswith("'sm4-fast', [], ENTRIES)\n")
+    assert "bfrt.port" not in (tmp_path / "setup_bfrt.py").read_text()
     result = json.loads(cli("run", tmp_path / "sm4-fast.p4", *HEX, "--json").out)
     assert result["output"] == openssl(KEY.secret, bytes(range(64))).hex()
     assert (result["target"], result["passes"]) == ("tofino2", 3)

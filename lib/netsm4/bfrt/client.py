@@ -6,17 +6,14 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Self
 
-import grpc
-
 from netsm4.bfrt.codec import Decoder, encode_data, encode_key
 from netsm4.bfrt.entries import Entry, EntryBlock, Fresh, expanded, place
-from netsm4.bfrt.messages import ALL_PIPES, Message, pb, unpack_errors
+from netsm4.bfrt.messages import ALL_PIPES, STATUS_NAMES, Message, pb
 from netsm4.bfrt.session import Session
 from netsm4.errors import Netsm4Error
 
 _BATCH = 2000
-_CODES = {code.value[0]: code.name for code in grpc.StatusCode}
-_MENDS = {
+_FIXES = {
     "ALREADY_EXISTS": "modify that entry, or clear the table first",
     "NOT_FOUND": "add that entry first",
     "RESOURCE_EXHAUSTED": "write fewer entries, or compile the program with a larger table",
@@ -90,25 +87,25 @@ class Client:
 
     def clear(self, table: str) -> None:
         """Empty a table and reset its default action, or set a counter or register to its start."""
-        request = self._request(pb.WriteRequest)
+        request = self._session.request(pb.WriteRequest)
         update = request.updates.add(type=pb.Update.DELETE)
         update.entity.table_entry.table_id = self.schema.table(table).id
-        self._expect(f"clear {table}", self._send(request))
+        self._expect(f"clear {table}", self._session.write(request))
 
     def sync(self, table: str) -> None:
         """Copy a counter or register from the chip to the driver, which is what `read` sees."""
         described = self.schema.table(table)
         for name in described.operations:
             if name.startswith("Sync"):
-                request = self._request(pb.WriteRequest)
+                request = self._session.request(pb.WriteRequest)
                 operation = request.updates.add(type=pb.Update.INSERT).entity.table_operation
                 operation.table_id, operation.table_operations_type = described.id, name
-                self._expect(f"sync {table}", self._send(request))
+                self._expect(f"sync {table}", self._session.write(request))
 
     def read(self, table: str, pipe: int | None = None) -> list[Entry]:
         """A table's entries, without the default. With no `pipe`, counters are summed over the
         pipes, and each value of a register is a list with one number for each pipe."""
-        request = self._request(pb.ReadRequest, pipe)
+        request = self._session.request(pb.ReadRequest, pipe)
         request.entities.add().table_entry.table_id = self.schema.table(table).id
         found, errors = self._receive(request)
         self._expect(f"read {table}", errors)
@@ -121,14 +118,14 @@ class Client:
         """
         held = []
         for batch in _batches(self._keys(entries)):
-            request = self._request(pb.ReadRequest, pipe)
+            request = self._session.request(pb.ReadRequest, pipe)
             for entry in batch:
                 table, message = self.schema.table(entry.table), request.entities.add().table_entry
                 encode_key(message, table, entry.key, entry.priority)
                 message.table_flags.from_hw = table.kind in ("Counter", "Register", "PortStat")
             found, errors = self._receive(request)
             for index, error in errors.items():
-                if _CODES.get(error.canonical_code) != "NOT_FOUND":
+                if STATUS_NAMES[error.canonical_code] != "NOT_FOUND":
                     self._expect(f"read {batch[index].table}", {index: error})
             held += found
         return held
@@ -174,13 +171,6 @@ class Client:
             keys.append(Entry(table.name, key, None, priority=priority))
         return keys
 
-    def _request(self, kind: Message, pipe: int | None = None) -> Message:
-        request = kind(p4_name=self._session.unbound_name)
-        target = request.target
-        target.device_id, target.direction, target.prsr_id = self._session.device, 0xFF, 0xFF
-        target.pipe_id = ALL_PIPES if pipe is None else pipe
-        return request
-
     def _write(
         self, kind: int, entries: list[Entry], allow: str | None = None, pipe: int | None = None
     ) -> list[Entry]:
@@ -188,7 +178,7 @@ class Client:
         allowed: list[Entry] = []
         written, tables = 0, self.schema.tables
         for batch in _batches(entries):
-            request = self._request(pb.WriteRequest, pipe)
+            request = self._session.request(pb.WriteRequest, pipe)
             for entry in batch:
                 # A default action always exists, so the server will not insert one.
                 sent = pb.Update.MODIFY if kind == pb.Update.INSERT and not entry.key else kind
@@ -197,12 +187,12 @@ class Client:
                 if kind != pb.Update.DELETE:
                     encode_data(message, tables[entry.table], entry)
             try:
-                errors = self._send(request)
+                errors = self._session.write(request)
             except Netsm4Error as error:
                 progress = f"{written} of {len(entries)} entries were written before that"
                 raise WriteError(f"{error}; {progress}", written, []) from None
             failures = [
-                Failure(batch[index], _CODES.get(error.canonical_code, "UNKNOWN"), error.message)
+                Failure(batch[index], STATUS_NAMES[error.canonical_code], error.message)
                 for index, error in errors.items()
             ]
             allowed += [failure.entry for failure in failures if failure.code == allow]
@@ -213,37 +203,18 @@ class Client:
                 raise WriteError(
                     f"the switch at {self.address} took {written} of {len(entries)} entries and "
                     f"refused one of {first.entry.table} ({' '.join(first.message.split())}); "
-                    + _MENDS.get(first.code, "check that entry against the program"),
+                    + _FIXES.get(first.code, "check that entry against the program"),
                     written,
                     failures,
                 )
         return allowed
 
-    def _send(self, request: Message) -> dict[int, Message]:
-        try:
-            self._session.call("Write", request)
-        except grpc.RpcError as error:
-            return self._errors_in(error)
-        return {}
-
     def _receive(self, request: Message) -> tuple[list[Entry], dict[int, Message]]:
-        found, decoders = [], {}
-        try:
-            for response in self._session.call("Read", request):
-                for entity in response.entities:
-                    message = entity.table_entry
-                    if message.table_id not in decoders:
-                        decoders[message.table_id] = Decoder(self.schema.by_id[message.table_id])
-                    per_pipe = request.target.pipe_id == ALL_PIPES
-                    found.append(decoders[message.table_id].entry(message, per_pipe))
-        except grpc.RpcError as error:
-            return found, self._errors_in(error)
-        return found, {}
-
-    def _errors_in(self, error: grpc.RpcError) -> dict[int, Message]:
-        if errors := unpack_errors(error.trailing_metadata()):
-            return errors
-        raise self._session.explain(error) from None
+        entities, errors = self._session.read(request)
+        messages = [entity.table_entry for entity in entities]
+        decoders = {id: Decoder(self.schema.by_id[id]) for id in {m.table_id for m in messages}}
+        per_pipe = request.target.pipe_id == ALL_PIPES
+        return [decoders[each.table_id].entry(each, per_pipe) for each in messages], errors
 
     def _expect(self, task: str, errors: dict[int, Message]) -> None:
         for error in errors.values():

@@ -9,12 +9,14 @@ from importlib.resources import files
 from types import SimpleNamespace
 from typing import Any
 
+import grpc
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
 Message = Any  # The classes exist only at run time.
 
 SERVICE = "bfrt_proto.BfRuntime"
 ALL_PIPES = 0xFFFF
+STATUS_NAMES = {code.value[0]: code.name for code in grpc.StatusCode}
 _DETAILS = "grpc-status-details-bin"
 _ERROR_URL = "type.googleapis.com/bfrt_proto.Error"
 

@@ -28,6 +28,10 @@ class Field:
     per_pipe: bool = False  # a register's: a read repeats it for each pipe
     choices: tuple[str, ...] = ()
     repeated: bool = False  # It holds a list of numbers, or of booleans.
+    stream: bool = False  # Its type is a string of bits, as in P4, and not one of C's integers.
+    mandatory: bool = False
+    read_only: bool = False
+    prominent: bool = False  # It is one of the few columns that a dump of a port table shows.
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,16 @@ class Action:
     id: int
     name: str
     data: Mapping[str, Field]
+    default_only: bool = False
+
+
+@dataclass(frozen=True)
+class LearnFilter:
+    """What one Digest of the P4 sends to the controller."""
+
+    id: int
+    full_name: str
+    fields: Mapping[str, Field]
 
 
 @dataclass(frozen=True)
@@ -49,6 +63,9 @@ class Table:
     actions: Mapping[str, Action]
     data: Mapping[str, Field]  # what every entry has, whatever its action
     operations: tuple[str, ...]
+    full_name: str  # with the pipeline's
+    attributes: tuple[str, ...]
+    const_default: bool
 
     def fields(self, action: str | None) -> Mapping[str, Field]:
         """The data fields of an entry with this action."""
@@ -203,6 +220,10 @@ class Schema:
         tables += [_table(table, table["name"]) for table in (fixed or {}).get("tables", ())]
         self.tables: dict[str, Table] = {table.name: table for table in tables}
         self.by_id: dict[int, Table] = {table.id: table for table in tables}
+        self.learn_filters = [
+            LearnFilter(each["id"], each["name"], {f["name"]: _field(f) for f in each["fields"]})
+            for each in program.get("learn_filters", ())
+        ]
 
     def __contains__(self, name: str) -> bool:
         return name in self.tables or name in self._aliases
@@ -236,19 +257,26 @@ def _table(described: Mapping[str, Any], name: str) -> Table:
         const="ConstTable" in described.get("attributes", ()),
         key=key,
         priority=priority,
-        actions={
-            action["name"]: Action(action["id"], action["name"], dict(_data(action)))
-            for action in described.get("action_specs", ())
-        },
+        actions={action["name"]: _action(action) for action in described.get("action_specs", ())},
         data=dict(_data(described)),
         operations=tuple(described.get("supported_operations", ())),
+        full_name=described["name"],
+        attributes=tuple(described.get("attributes", ())),
+        const_default=described.get("has_const_default_action", False),
     )
+
+
+def _action(described: Mapping[str, Any]) -> Action:
+    default_only = any(note["name"] == "@defaultonly" for note in described.get("annotations", ()))
+    return Action(described["id"], described["name"], dict(_data(described)), default_only)
 
 
 def _data(owner: Mapping[str, Any]) -> Iterator[tuple[str, Field]]:
     for item in owner.get("data", ()):
         for described in item.get("oneof") or [item.get("singleton", item)]:
-            yield described["name"], _field(described)
+            # The flags of a singleton stand beside it. No member of a oneof is needed by itself.
+            flags = {"mandatory": item.get("mandatory") and "oneof" not in item}
+            yield described["name"], _field({**item, **described, **flags})
 
 
 def _field(described: Mapping[str, Any]) -> Field:
@@ -259,7 +287,8 @@ def _field(described: Mapping[str, Any]) -> Field:
         kind = "buffer"
     elif kind != "bool" and bits:
         kind = "number"
-    per_pipe = any(n.get("value") == "register_data" for n in described.get("annotations", ()))
+    notes = {note["name"]: note.get("value") for note in described.get("annotations", ())}
+    per_pipe = notes.get("$bfrt_field_class") == "register_data"
     return Field(
         id=described["id"],
         name=described["name"],
@@ -270,4 +299,8 @@ def _field(described: Mapping[str, Any]) -> Field:
         per_pipe=per_pipe,
         choices=tuple(typed.get("choices", ())),
         repeated=repeated and not per_pipe and kind in ("number", "bool"),
+        stream=typed["type"] == "bytes",
+        mandatory=bool(described.get("mandatory")),
+        read_only=described.get("read_only", False),
+        prominent=int(notes.get("$bfrt_field_imp_level") or 1) > 1,
     )

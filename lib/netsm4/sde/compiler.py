@@ -182,7 +182,8 @@ def _write_conf(build: Build) -> None:
         for n, pipe in enumerate(pipes)
     ]
     program = {
-        "program-name": build.name,
+        # With a hyphen in it, bfrt_python would call sm4-4x2 `bfrt.p4_sm4_4x2`.
+        "program-name": build.name.replace("-", "_"),
         "bfrt-config": str(build.outputs / "bfrt.json"),
         "p4_pipelines": pipelines,
     }

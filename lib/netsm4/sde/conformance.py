@@ -9,7 +9,7 @@ from pathlib import Path
 from netsm4.bfrt.client import Client
 from netsm4.bfrt.entries import Entry
 from netsm4.bfrt.entries_file import EntriesFile
-from netsm4.bfrt.script import setup_script
+from netsm4.bfrt.script import SCRIPT, setup_files
 from netsm4.control import controller
 from netsm4.emulator.switch import Switch
 from netsm4.errors import Netsm4Error
@@ -115,10 +115,11 @@ def _save_unmatched(windows: Sequence[Window], left: list[Left], folder: Path) -
 
 
 def _load_by_shell(model: ChipModel, program: Program) -> None:
-    script, site = model.folder / "setup_bfrt.py", trial_site(program.target)
+    site, schema = trial_site(program.target), Switch(program.p4(), program.name).schema
     entries = EntriesFile(program.name, site.loop_ports, trial_entries(program))
-    write_text(script, setup_script(entries, program.target))
-    if "netsm4: loaded" not in model.run_script(script):
+    for name, text in setup_files(entries, schema, program.target).items():
+        write_text(model.folder / name, text)
+    if "netsm4: loaded" not in model.run_script(model.folder / SCRIPT):
         raise Netsm4Error(f"bfrt_python did not load the script; read {model.folder}/bfshell.log")
 
 

@@ -15,7 +15,7 @@ from netsm4.outputs import write_files
 
 def command(
     program: Annotated[str, typer.Argument(help="A program's name, such as sm4-4x2.")],
-    out: Annotated[Path, typer.Option(help="The folder for the three files.")],
+    out: Annotated[Path, typer.Option(help="The folder for the files.")],
     key: KeyHex = "",
     testbed: Annotated[
         Path | None, typer.Option(help="Take ports, routes and keys from this testbed file.")
@@ -27,7 +27,7 @@ def command(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write PROGRAM.p4, entries.json and setup_bfrt.py.
+    """Write PROGRAM.p4, entries.json, and the script setup_bfrt.py with its data.
 
     With no testbed file, the entries encrypt what enters port 0 and decrypt what enters port 1.
     On Tofino 2 those ports are 8 and 9.
@@ -35,7 +35,8 @@ def command(
     Example: netsm4 generate sm4-4x2 --key 0123456789abcdeffedcba9876543210 --out build
     """
     from netsm4.bfrt.entries_file import EntriesFile, entries_text
-    from netsm4.bfrt.script import setup_script
+    from netsm4.bfrt.script import setup_files
+    from netsm4.emulator.switch import Switch
     from netsm4.programs import get_program
     from netsm4.programs.common.site import Key, default_site
     from netsm4.targets import TOFINO1, get_target
@@ -66,15 +67,14 @@ def command(
 
     file = EntriesFile(chosen.name, site.loop_ports, chosen.entries(site, keys))
     count = sum(entry.count for entry in file.entries)
-    secret = {
-        "entries.json": entries_text(file),
-        "setup_bfrt.py": setup_script(file, chosen.target),
-    }
-    texts = {f"{chosen.name}.p4": chosen.p4(), **secret}
-    p4, entries, script = write_files(out, texts, "generate", private=secret, force=force)
+    source = chosen.p4()
+    schema = Switch(source, chosen.name).schema
+    secret = {"entries.json": entries_text(file), **setup_files(file, schema, chosen.target)}
+    texts = {f"{chosen.name}.p4": source, **secret}
+    p4, entries, script, data = write_files(out, texts, "generate", private=secret, force=force)
     if as_json:
         facts = {"program": chosen.name, "target": chosen.target.name, "entries": count}
-        print(json.dumps(facts | {"files": [str(path) for path in (p4, entries, script)]}))
+        print(json.dumps(facts | {"files": [str(path) for path in (p4, entries, script, data)]}))
     else:
-        print(f"{p4}\n{entries}  ({count} entries)\n{script}")
-        print("The last two hold key material, so only you can read them.")
+        print(f"{p4}\n{entries}  ({count} entries)\n{script}\n{data}")
+        print("The last three hold key material, so only you can read them.")

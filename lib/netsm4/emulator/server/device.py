@@ -15,7 +15,9 @@ from netsm4.bfrt.schema import Table
 from netsm4.emulator.chips import PIPES
 from netsm4.emulator.fixed_schema import fixed_tables
 from netsm4.emulator.outcome import Digest
+from netsm4.emulator.server.configuration import Configuration
 from netsm4.emulator.server.generator import PacketGenerator
+from netsm4.emulator.server.increments import incremented
 from netsm4.emulator.server.notifications import Notifications
 from netsm4.emulator.server.ports import PortFacts, Ports
 from netsm4.emulator.switch import Switch
@@ -38,6 +40,7 @@ class Device:
         self.notifications = Notifications(switch)
         self._switch, self._schema, self._ports = switch, switch.schema, Ports(switch)
         self._facts, self._generator = PortFacts(switch, self._ports), PacketGenerator(switch)
+        self._configuration = Configuration(switch.chip)
         self._decoders = {id: Decoder(table) for id, table in self._schema.by_id.items()}
         self._idle: dict[str, Message] = {}  # by table, its attribute as it was last set
         self._lock = threading.Lock()
@@ -116,6 +119,9 @@ class Device:
             store.add(entry)
         elif kind == update.MODIFY:
             store.modify(entry)
+        elif kind == update.MODIFY_INC and table.kind in ("PreMgid", "PreEcmp"):
+            removing = message.table_flags.mod_del or bool(message.table_mod_inc_flag.type)
+            store.modify(incremented(self._switch.get(entry), entry, removing))
         elif kind == update.DELETE:
             store.delete(entry)
         elif kind == update.INSERT_OR_MODIFY:
@@ -157,7 +163,7 @@ class Device:
             if not found:
                 raise EntryMissing(f"table {table.name} has no entry with that key")
         else:
-            found = [] if message.is_default_entry else store.read(table.name, pipe)
+            found = [] if message.is_default_entry and table.key else store.read(table.name, pipe)
             if table.kind.startswith(("Match", "RegisterParam")):
                 found += filter(None, [self._switch.default(table.name)])
         key_only = message.table_flags.key_only or message.table_read_flag.key_only
@@ -181,6 +187,8 @@ class Device:
     def _store(self, table: Table, pipe: int | None) -> Store:
         if table.kind.startswith("Pktgen"):
             return self._generator.in_pipe(pipe)
+        if table.kind == "DevConfigure":
+            return self._configuration
         if table.name.startswith("$PORT"):
             return self._ports if table.name == "$PORT" else self._facts
         return self._switch

@@ -91,7 +91,7 @@ class Ports:
 
 
 class PortFacts:
-    """$PORT_STAT, $PORT_HDL_INFO and $PORT_STR_INFO. Any write to a port's counts clears them."""
+    """$PORT_STAT, and the tables that find a port. A write to a port's counts clears them."""
 
     def __init__(self, switch: Switch, ports: Ports) -> None:
         self._switch, self._ports = switch, ports
@@ -116,6 +116,8 @@ class PortFacts:
             return [Entry(table, each.key, None, self._counts(each.key[_PORT])) for each in added]
 
         def key(connector: int, channel: int) -> dict[str, Any]:
+            if table == "$PORT_FP_IDX_INFO":
+                return {"$FP_IDX": (connector - 1) * self._switch.chip.lanes + channel}
             if table == "$PORT_STR_INFO":
                 return {"$PORT_NAME": f"{connector}/{channel}"}
             return {"$CONN_ID": connector, "$CHNL_ID": channel}
