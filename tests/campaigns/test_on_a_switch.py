@@ -298,5 +298,5 @@ def test_a_frame_too_short_for_tofino_2s_generator_is_named(bench, cli):
 def test_the_line_that_starts_the_driver_keeps_the_keys_on_the_switch(bench, cli):
     bench("tofino2", "sipid")
     hint = measure(cli, "--payload=64", "--program=sm4-4x2").err
-    assert "sm4-4x2-timed --target tofino2" in hint and "--arch tf2" in hint
+    assert "sm4-4x2-timed --target tofino2" in hint and "--arch tofino2" in hint
     assert 'sm4-4x2-timed.tofino2.conf" --server-listen-local-only' in hint

@@ -1,19 +1,26 @@
 """`netsm4 load`, `doctor` and `keys` against a switch that runs on its own, as a Tofino does."""
 
 import json
+import re
 import socket
+import threading
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
+from netsm4 import Lab, rotate
 from netsm4.bfrt.client import Client
 from netsm4.bfrt.entries import Entry
+from netsm4.control.driver import check_stages
 from netsm4.control.ports import port_states
 from netsm4.emulator.server import serve
 from netsm4.emulator.switch import Switch
 from netsm4.errors import Netsm4Error
 from netsm4.packets.frames import udp_frame, udp_payload
 from netsm4.programs import get_program
+from netsm4.targets import TOFINO2
+from netsm4.testbed import draining
 from netsm4.testbed.keyring import read_keys
 from netsm4.testbed.testbed_file import read_testbed
 
@@ -25,8 +32,8 @@ MESSAGE = bytes(range(64))
 def start(edited, cli, request):
     """Serve a switch, and give it with a copy of one-loop.toml that names it."""
 
-    def serving(source=None):
-        switch = Switch(source or PROGRAM.p4(), PROGRAM.name)
+    def serving(source=None, name=PROGRAM.name):
+        switch = Switch(source or PROGRAM.p4(), name)
         server = serve(switch)
         address = server.__enter__()
         request.addfinalizer(lambda: server.__exit__(None, None, None))
@@ -175,3 +182,73 @@ def test_counters_are_read_while_another_controller_holds_the_switch(start, cli)
     with Client(read_testbed(path).only().address, client_id=7):
         ran = cli("counters", path, "--json")
     assert json.loads(ran.out)["dropped"] == {"sw": {"no_policy": 1}}
+
+
+FIREWALL = """
+    action block() { ig_dprsr_md.drop_ctl = 1; }
+    table firewall { key = { hdr.ipv4.src_addr : exact; } actions = { block; NoAction; } }
+"""
+
+
+def with_firewall(source):
+    """Add a table of the user's to Ingress, and apply it last."""
+    start = source.index("    apply {", source.index("control Ingress("))
+    end = source.index("\n    }\n}", start)
+    return source[:start] + FIREWALL + source[start:end] + "\nfirewall.apply();" + source[end:]
+
+
+@pytest.mark.parametrize("prefix", ["", "netsm4_"], ids=["same-pipe", "library"])
+def test_the_commands_find_the_cipher_in_ones_own_program_and_leave_the_rest_alone(
+    start, cli, openssl, prefix
+):
+    source = re.sub(r"\b(In|E)gress(Parser)?\(", prefix + r"\g<0>", with_firewall(PROGRAM.p4()))
+    switch, path = start(source, "my_router")
+    ingress = f"{prefix}Ingress"
+    switch.add(Entry(f"{ingress}.firewall", {"hdr.ipv4.src_addr": 7}, f"{ingress}.block"))
+    rules = switch.read(f"{ingress}.firewall")
+    assert cli("load", path).code == cli("keys", "rotate", path, "--drain", 0).code == 0
+    assert cli("doctor", path).code == 0
+    assert switch.read(f"{ingress}.firewall") == rules != []
+    assert ciphertexts(switch) == [openssl(secret_of(path), MESSAGE)]
+    switch.send(0, [udp_frame(b"short")])
+    assert json.loads(cli("counters", path, "--json").out)["dropped"] == {"sw": {"too_short": 1}}
+
+
+def test_another_cipher_under_a_name_of_ones_own_is_refused(start, cli):
+    _, path = start(get_program("sm4-2x2").p4(), "mine")
+    assert "runs mine, not sm4-1x2, which has no table" in cli("load", path).err
+    change(path, PROGRAM.name, "sipid")
+    assert "runs mine, not sipid, whose table" in cli("counters", path).err
+
+
+def test_a_rotation_keeps_the_old_key_until_a_slow_packet_has_left(start, cli, openssl):
+    switch, path = start()
+    switch.send(0, [udp_frame(MESSAGE)])  # It is dropped before any port counts.
+    cli("load", path)
+    old, testbed, left = secret_of(path), read_testbed(path), []
+    switch.inject(0, [udp_frame(MESSAGE)])
+    switch.step()
+    later = threading.Timer(0.5, lambda: left.extend(switch.send(0, []).departures))
+    with Lab(testbed) as lab:
+        for step in rotate(lab, [1], drain_seconds=0):
+            if step == "switched sw over":
+                later.start()
+        later.join()
+        assert [udp_payload(out.frame)[4:] for out in left] == [openssl(old, MESSAGE)]
+
+
+def test_a_packet_that_never_leaves_delays_a_rotation_only_so_long(monkeypatch):
+    monkeypatch.setattr(draining, "PATIENCE_SECONDS", 0)
+    assert draining.wait_for_departures(entered=lambda: 5, left=lambda: 3) == 2
+
+
+def test_a_tofino_2_with_12_stages_is_named():
+    table = "tf2.dev.device_configuration"
+
+    def part(stages):
+        found = [Entry(table, {}, None, {"num_stages": stages})]
+        return SimpleNamespace(address="sw", schema={table}, get=lambda _: found)
+
+    check_stages(part(20), TOFINO2)
+    with pytest.raises(Netsm4Error, match="has 12 pipeline stages.*have 20"):
+        check_stages(part(12), TOFINO2)

@@ -1,4 +1,8 @@
-"""Make a switch's tables hold a program's entries for one site, and read its drop counters."""
+"""Make a switch's tables hold a program's entries for one site, and read its drop counters.
+
+These functions treat every table that their client knows as the cipher's. For a program that may
+hold other tables, give them a `cipher_client`, as `load` does.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -6,6 +10,8 @@ from dataclasses import dataclass
 
 from netsm4.bfrt.client import Client, WriteError
 from netsm4.bfrt.entries import Entry, Fresh
+from netsm4.bfrt.schema import Table
+from netsm4.control.cipher import cipher_client
 from netsm4.errors import Netsm4Error
 from netsm4.programs.common.program import Program
 from netsm4.programs.common.site import Key, Site
@@ -30,15 +36,12 @@ class Loaded:
 
 
 def place(entry: Entry) -> object:
-    """What two entries share if one overwrites the other. Their keys list fields in one order."""
+    """Give what two entries share if one overwrites the other. Both must be in normal form."""
     return entry.table, entry.priority, *entry.key.values()
 
 
-def checked_entries(
-    client: Client, program: Program, site: Site, keys: Iterable[Key]
-) -> list[Entry]:
-    """All the entries, once every name, width and table size fits the running program."""
-    entries = program.entries(site, keys)
+def checked_entries(client: Client, program: Program, entries: Iterable[Entry]) -> list[Entry]:
+    """Check that every name, width and table size fits the switch, and normalise the entries."""
     try:
         normal = [client.schema.table(entry.table).normal(entry) for entry in entries]
     except Netsm4Error as error:
@@ -119,7 +122,8 @@ def write(client: Client, wanted: list[Entry], read_back: bool = True) -> Loaded
 
 def load(client: Client, program: Program, site: Site, keys: Iterable[Key]) -> Loaded:
     """Check the names, write what is missing, remove what is stale, and read back."""
-    return write(client, checked_entries(client, program, site, keys))
+    cipher = cipher_client(client, program)
+    return write(cipher, checked_entries(cipher, program, program.entries(site, keys)))
 
 
 def check_written(client: Client, written: list[Entry]) -> None:
@@ -136,15 +140,25 @@ def _is_drawn(entry: Entry) -> bool:
     return any(isinstance(value, Fresh) for value in entry.data.values())
 
 
+def _drop_counters(client: Client) -> list[Table]:
+    tables = client.schema.tables.values()
+    return [table for table in tables if table.kind == "Counter" and table.name.endswith(".drops")]
+
+
+def clear_drop_counts(client: Client) -> None:
+    """Set the counts of dropped packets to zero."""
+    for table in _drop_counters(client):
+        client.clear(table.name)
+
+
 def drop_counts(client: Client) -> dict[str, int]:
-    """The packets dropped since the switch started, by reason, over both gresses and all pipes."""
+    """Count the dropped packets by reason, over both gresses and all pipes."""
     counts: Counter[int] = Counter()
-    for table in client.schema.tables.values():
-        if table.kind == "Counter" and table.name.endswith(".drops"):
-            known = (int(drop) for drop in Drop if drop < table.size)
-            cells = [Entry(table.name, {"$COUNTER_INDEX": index}, None) for index in known]
-            for cell in client.get(cells):
-                index, packets = cell.key["$COUNTER_INDEX"], cell.data["$COUNTER_SPEC_PKTS"]
-                assert isinstance(index, int) and isinstance(packets, int)
-                counts[index] += packets
+    for table in _drop_counters(client):
+        known = (int(drop) for drop in Drop if drop < table.size)
+        cells = [Entry(table.name, {"$COUNTER_INDEX": index}, None) for index in known]
+        for cell in client.get(cells):
+            index, packets = cell.key["$COUNTER_INDEX"], cell.data["$COUNTER_SPEC_PKTS"]
+            assert isinstance(index, int) and isinstance(packets, int)
+            counts[index] += packets
     return {drop.reason: counts[drop] for drop in Drop if counts[drop]}

@@ -1,6 +1,7 @@
-"""Intel's driver, bf_switchd: how to start it, and what its fixed tables tell of it."""
+"""Say how to start Intel's driver, bf_switchd, and check what its fixed tables tell of it."""
 
 from netsm4.bfrt.client import Client
+from netsm4.bfrt.entries import Entry
 from netsm4.bfrt.fixed import table_prefix
 from netsm4.errors import Netsm4Error
 from netsm4.targets import TARGETS, TOFINO1, Target
@@ -9,8 +10,8 @@ LEAST_SDE = "9.7"  # the first to name the packet generator's tables after their
 
 
 def start_command(conf: object, target: Target) -> str:
-    """Without its last flag, anyone on the switch's network could read the round keys."""
-    chip = "" if target == TOFINO1 else f" --arch {table_prefix(target)}"
+    """Give the command that starts the driver, listening on loopback to keep the keys private."""
+    chip = "" if target == TOFINO1 else f" --arch {target.name}"  # Old SDEs refuse "tf2".
     return f'$SDE/run_switchd.sh{chip} -c "{conf}" --server-listen-local-only'
 
 
@@ -25,8 +26,19 @@ def check_chip(client: Client, target: Target) -> None:
             )
 
 
+def check_stages(client: Client, target: Target) -> None:
+    """Refuse a part with fewer stages than our programs are compiled for, such as Tofino 2M."""
+    table = f"{table_prefix(target)}.dev.device_configuration"
+    for entry in client.get([Entry(table, {}, None)]) if table in client.schema else ():
+        if (stages := entry.data.get("num_stages")) and stages < target.stages:
+            raise Netsm4Error(
+                f"the switch at {client.address} has {stages} pipeline stages, but our programs "
+                f"for {target.label} are compiled for the parts that have {target.stages}"
+            )
+
+
 def check_version(client: Client) -> None:
-    """BF Runtime does not give the SDE's version, but the names of its tables tell an old one."""
+    """Refuse an old SDE. BF Runtime does not give the version, but its tables' names show it."""
     if any(name.startswith("$PKTGEN") for name in client.schema.tables):
         raise Netsm4Error(
             f"the switch at {client.address} runs SDE 9.6 or older, which names the packet "

@@ -1,4 +1,4 @@
-"""The steps of a key rotation on one switch. `testbed.rotation` orders them across a lab."""
+"""Take the steps of a key rotation on one switch. `testbed.rotation` orders them in a lab."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class KeyTables:
         check_room(self.client, self._entries(keys))
 
     def holds(self, keys: Iterable[Key], epochs: Mapping[int, int]) -> bool:
-        """Whether the switch has these keys, and encrypts with these epochs."""
+        """Say whether the switch has these keys, and encrypts with these epochs."""
         return not self.client.unlike(self._entries(keys) + self._epoch_entries(epochs))
 
     def install(self, keys: Iterable[Key]) -> None:
@@ -52,6 +52,6 @@ class KeyTables:
 
 
 def can_rotate(program: Program) -> bool:
-    """Whether the program's tables hold two epochs of one key side by side."""
+    """Say whether the program's tables hold two epochs of one key side by side."""
     one, other = (program.key_entries(Key(bytes(program.key_bytes), epoch=e)) for e in (1, 2))
     return set(map(place, one)).isdisjoint(map(place, other))

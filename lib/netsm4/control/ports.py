@@ -34,7 +34,7 @@ class FrontPort:
 
     @property
     def fec_fault(self) -> str | None:
-        """Why the driver will refuse its FEC, if it will."""
+        """Say why the driver will refuse this port's FEC, if it will."""
         taken = _FECS_AT.get(self.gbps, " ".join(_FECS)).split()
         if self.fec in taken:
             return None
@@ -54,7 +54,7 @@ def _entry(port: FrontPort) -> Entry:
 
 
 def port_states(client: Client) -> dict[int, Mapping[str, Any]]:
-    """The fields of $PORT for each port that has been added, by device port number."""
+    """Read the fields of $PORT for each port that has been added, by device port number."""
     held: list[Any] = client.read(PORT)
     return {entry.key["$DEV_PORT"]: entry.data for entry in held}
 
@@ -71,7 +71,7 @@ def wait_for_links(client: Client, ports: Collection[int]) -> list[int]:
 
 
 def wrong_settings(port: FrontPort, state: Mapping[str, Any]) -> list[str]:
-    """The fields in which a port's state differs from how it is to be set up."""
+    """Name the fields in which a port's state differs from how it is to be set up."""
     return [
         name
         for name, value in _entry(port).data.items()
@@ -98,10 +98,10 @@ def bring_up(client: Client, ports: Iterable[FrontPort], listed: Collection[int]
         failure = error.failures[0]
         number = failure.entry.key["$DEV_PORT"]
         known = next((port.fec_fault for port in due if port.port == number), None)
-        mend = known or "check its number, gbps and fec against `pm show -a`"
+        fix = known or "check its number, gbps and fec against `pm show -a`"
         raise Netsm4Error(
             f"the switch at {client.address} refused port {number} "
-            f"({' '.join(failure.message.split())}); {mend}"
+            f"({' '.join(failure.message.split())}); {fix}"
         ) from None
     states = port_states(client)
     for port in due:

@@ -1,4 +1,4 @@
-"""What a testbed file says: switches, ports, cables and the tunnels between networks."""
+"""Describe what a testbed file says: switches, ports, cables and the tunnels between networks."""
 
 import re
 from dataclasses import dataclass, replace
@@ -56,6 +56,7 @@ def _several(value: Any) -> Any:
 _Networks = Annotated[
     tuple[Annotated[Network, PlainValidator(_network)], ...], BeforeValidator(_several)
 ]
+_PortNumber = Annotated[StrictInt, Field(ge=0, lt=PORT_NUMBERS)]
 Word = BeforeValidator(_word)
 
 
@@ -66,19 +67,25 @@ class Section(BaseModel):
 
 
 class Port(Section):
-    port: Annotated[StrictInt, Field(ge=0, lt=PORT_NUMBERS)]
+    port: _PortNumber
     role: Annotated[Literal["host", "link", "loop", "generator"], Word]
     gbps: Annotated[Literal[1, 10, 25, 40, 50, 100, 200, 400], BeforeValidator(_speed)] = 100
     fec: Annotated[Literal["none", "fc", "rs"], Word] = "none"
     autoneg: Annotated[Literal["default", "on", "off"], Word] = "default"
     interface: str | None = None  # of this machine, cabled to the port
     routes: _Networks = ()
+    returns_to: _PortNumber | None = None  # for a cipher in its own pipe: a port of the user's pipe
     _target: str = TOFINO1.name  # set by its switch
 
     @property
     def internal(self) -> bool:
-        """Whether it is a pipe's own recirculation port, which has no connector."""
+        """Say whether this is a pipe's own recirculation port, which has no connector."""
         return self.port in CHIPS[self._target].recirculation_ports
+
+    @property
+    def looped(self) -> bool:
+        """Say whether what leaves by this port enters by it again."""
+        return self.role == "loop" or self.returns_to is not None
 
     @property
     def pipe(self) -> int:
@@ -86,7 +93,7 @@ class Port(Section):
 
     @property
     def lanes(self) -> range:
-        """The port numbers that it takes on a chip: a fast port takes those after its own."""
+        """Give the port numbers that this port takes. A fast one takes those after its own."""
         width = 1 if self.internal else LANES[self.gbps]
         return range(self.port, self.port + width)
 
@@ -104,13 +111,13 @@ class SwitchSpec(Section):
             port._target = self.target
 
     def numbers(self, *roles: str) -> tuple[int, ...]:
-        """The device port numbers that have one of these roles."""
+        """Give the device port numbers that have one of these roles."""
         return tuple(port.port for port in self.ports if port.role in roles)
 
     def front_ports(self, *roles: str) -> list[FrontPort]:
-        """The settings of the ports with a connector: all of them, or those of these roles."""
+        """Give the settings of all the ports with a connector, or of those with these roles."""
         return [
-            FrontPort(port.port, port.lanes, port.gbps, port.fec, port.autoneg, port.role == "loop")
+            FrontPort(port.port, port.lanes, port.gbps, port.fec, port.autoneg, port.looped)
             for port in self.ports
             if not port.internal and (port.role in roles or not roles)
         ]
@@ -138,7 +145,7 @@ class Direction:
 
     @property
     def outer(self) -> tuple[IPv4Address, IPv4Address] | None:
-        """ESP's outer source and destination, if the file gives them."""
+        """Give ESP's outer source and destination, if the file has them."""
         ours, theirs = self.sender.address, self.receiver.address
         return None if ours is None or theirs is None else (ours, theirs)
 
@@ -175,12 +182,12 @@ class Testbed:
 
     @property
     def as_published(self) -> bool:
-        """Whether its program is a paper's bare design, which only a campaign may load."""
+        """Say whether the program is a paper's bare design, which only a campaign may load."""
         return isinstance(self.program.framing, Bare)
 
     @property
     def directions(self) -> dict[int, Direction]:
-        """Both ways through every tunnel, by key id."""
+        """Give both ways through every tunnel, by key id."""
         return {
             sender.key_id: Direction(sender, receiver, tunnel.clear_tcp_port)
             for tunnel in self.tunnels
@@ -188,7 +195,7 @@ class Testbed:
         }
 
     def only(self, name: str | None = None) -> SwitchSpec:
-        """The switch of that name, or the testbed's one switch."""
+        """Give the switch of that name, or the testbed's one switch."""
         if name is None and len(self.switches) == 1:
             (name,) = self.switches
         if name is None or name not in self.switches:
@@ -197,14 +204,14 @@ class Testbed:
         return self.switches[name]
 
     def program_for(self, name: str | None = None) -> Program:
-        """The program as built for one switch's chip."""
+        """Give the program as built for one switch's chip."""
         target = self.only(name).target
         if target == self.program.target.name:
             return self.program
         return replace(get_program(self.program.name, target), keys=self.program.keys)
 
     def site(self, name: str | None = None) -> Site:
-        """One switch's ports, routes and policies, from which its entries are made."""
+        """Gather one switch's ports, routes and policies, from which its entries are made."""
         switch = self.only(name)
         return Site(
             host_ports=switch.numbers("host", "generator"),
@@ -225,10 +232,11 @@ class Testbed:
             ),
             pass_arp=self.pass_arp,
             ordered=self.ordered,
+            returns=tuple((p.port, p.returns_to) for p in switch.ports if p.returns_to is not None),
         )
 
     def in_software(self) -> "Testbed":
-        """The same lab, with every switch a software switch in this process."""
+        """Give the same lab, with every switch a software switch in this process."""
         change = {"kind": "software", "address": None, "device": 0}
         switches = {name: spec.model_copy(update=change) for name, spec in self.switches.items()}
         return replace(self, switches=switches)

@@ -4,20 +4,27 @@ import re
 import socket
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from netsm4.bfrt.client import Client
+from netsm4.bfrt.entries import Entry
 from netsm4.control import controller
-from netsm4.control.driver import check_chip, check_version
+from netsm4.control.cipher import cipher_client
+from netsm4.control.driver import check_chip, check_stages, check_version
+from netsm4.control.port_counts import port_losses
 from netsm4.control.ports import port_states, wait_for_links, wrong_settings
+from netsm4.emulator.chips import CHIPS
 from netsm4.errors import Netsm4Error
 from netsm4.programs.common.site import Network, Site
 from netsm4.testbed.description import SwitchSpec, Testbed
-from netsm4.testbed.keyring import Keyring, read_keys, switch_keys
-from netsm4.testbed.lab import connect
+from netsm4.testbed.keyring import Keyring, read_keys
+from netsm4.testbed.lab import connect, wanted_entries
+from netsm4.testbed.mtu import link_mtu_faults
 
 Level = Literal["ok", "note", "fault"]
 _Remark = tuple[Level, str]
+_QSFP28_LANES = 4
 _LOOPBACK = re.compile(r"(localhost|127(\.\d+){3}|\[::1\]):\d+", re.IGNORECASE)
 
 
@@ -29,7 +36,7 @@ class Finding:
 
 
 def examine(testbed: Testbed) -> Iterator[Finding]:
-    """Every finding, as it is made. One fault does not hide the others."""
+    """Yield every finding as it is made. One fault does not hide the others."""
     keys: Keyring | None = None
     if not testbed.program.framing.protects_tunnel:
         yield Finding("note", "program", f"{testbed.program.name} keeps no plaintext off the link")
@@ -44,7 +51,7 @@ def examine(testbed: Testbed) -> Iterator[Finding]:
         try:
             site = testbed.site(name)
             testbed.program_for(name).site_entries(site)  # It refuses what it cannot match.
-            for check in (_routes(site), _switch(testbed, spec, keys)):
+            for check in (_routes(site), _connectors(spec), _switch(testbed, spec, keys)):
                 yield from (Finding(level, subject, text) for level, text in check)
         except Netsm4Error as error:
             yield Finding("fault", subject, str(error))
@@ -87,6 +94,17 @@ def _routes(site: Site) -> Iterator[_Remark]:
         yield "note", f"TCP port {port} crosses the link in clear"
 
 
+def _connectors(spec: SwitchSpec) -> Iterator[_Remark]:
+    """Note a port on the upper four lanes of one of Tofino 2's connectors, which have eight."""
+    for port in spec.front_ports("host", "link") if spec.kind == "tofino" else ():
+        if port.port % CHIPS[spec.target].lanes >= _QSFP28_LANES and not port.loopback:
+            yield (
+                "note",
+                f"port {port.port} is on the upper half of its connector, which a QSFP28 cable "
+                "does not reach; use a multiple of 8, or a QSFP-DD cable",
+            )
+
+
 def _switch(testbed: Testbed, spec: SwitchSpec, keys: Keyring | None) -> Iterator[_Remark]:
     if spec.address is None:
         yield "ok", "a software switch, started by whatever opens this file"
@@ -107,33 +125,35 @@ def _switch(testbed: Testbed, spec: SwitchSpec, keys: Keyring | None) -> Iterato
     program = testbed.program_for(spec.name)
     with connect(spec, program, bind=False) as client:
         check_chip(client, program.target)
+        cipher = cipher_client(client, program)
         yield "ok", f"{spec.address} runs {client.program}"
-        try:
-            check_version(client)
-        except Netsm4Error as error:
-            yield "fault", str(error)
+        for check in (partial(check_stages, target=program.target), check_version):
+            try:
+                check(client)
+            except Netsm4Error as error:
+                yield "fault", str(error)
         yield from _ports(client, spec, "measure" if testbed.as_published else "load")
+        yield from (("fault", fault) for fault in link_mtu_faults(client, spec, program))
         if keys is not None:
-            held = switch_keys(testbed, keys, spec.name)
-            wanted = controller.checked_entries(client, program, testbed.site(spec.name), held)
-            found = controller.compare(client, wanted)
-            if found.missing or found.stale:
-                counts = f"{len(found.missing)} missing or changed, {len(found.stale)} stale"
-                yield (
-                    "fault",
-                    f"of {controller.count_entries(wanted)} entries, {counts}; run `netsm4 load`",
-                )
-            else:
-                yield (
-                    "ok",
-                    f"it holds all {controller.count_entries(wanted)} entries, and no others",
-                )
-        if drops := controller.drop_counts(client):
+            yield _entries(cipher, wanted_entries(testbed, keys, spec.name, cipher))
+        losses = port_losses(client, spec.numbers("host", "link"))
+        if drops := controller.drop_counts(cipher) | losses:
             yield "note", "dropped so far: " + ", ".join(f"{n} {why}" for why, n in drops.items())
     try:  # Only binding shows whether another client is bound. It is undone at once.
         connect(spec, program).close()
     except Netsm4Error as error:
         yield "note", str(error)
+
+
+def _entries(cipher: Client, wanted: list[Entry]) -> _Remark:
+    found, count = controller.compare(cipher, wanted), controller.count_entries(wanted)
+    if not (found.missing or found.stale):
+        return "ok", f"the cipher's tables hold all {count} entries, and no others"
+    return (
+        "fault",
+        f"of the cipher's {count} entries, {len(found.missing)} are missing or changed, and its "
+        f"tables hold {len(found.stale)} stale ones; run `netsm4 load`",
+    )
 
 
 def _ports(client: Client, spec: SwitchSpec, command: str) -> Iterator[_Remark]:

@@ -1,13 +1,16 @@
-"""A testbed's keys, and the file or environment that holds them."""
+"""Make, read and store a testbed's keys, which a file or the environment holds."""
 
 import json
 import os
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock, Timeout
 
 from netsm4.errors import Netsm4Error
 from netsm4.files import replacing
@@ -18,6 +21,7 @@ from netsm4.testbed.description import Testbed
 FORMAT = 1
 LARGEST_FILE = 16 << 20
 VARIABLE = "NETSM4_KEY_"
+LOCK_SECONDS = 300  # how long a command waits for another that is changing the same keys
 
 
 def next_epoch(epoch: int) -> int:
@@ -25,7 +29,7 @@ def next_epoch(epoch: int) -> int:
 
 
 def parse_hex(text: str, what: str) -> bytes:
-    """Hex digits as people copy them: in either case, after 0x, or with spaces or colons."""
+    """Read hex digits as people copy them: in either case, after 0x, or with spaces or colons."""
     digits = re.sub(r"\b0[xX]|[\s:]", "", text)
     if not re.fullmatch(r"[0-9a-fA-F]*", digits):
         raise Netsm4Error(f"{what} is not hexadecimal; use only the digits 0-9 and a-f")
@@ -48,7 +52,7 @@ class Epochs:
 
     @property
     def oldest(self) -> int:
-        """The epoch that a rotation leaves: the one whose successor is the other."""
+        """Give the epoch that a rotation leaves, which is the one whose successor is the other."""
         return next((e for e in self.secrets if next_epoch(e) in self.secrets), self.active)
 
 
@@ -56,13 +60,13 @@ Keyring = Mapping[int, Epochs]  # by key id
 
 
 def new_keys(testbed: Testbed) -> dict[int, Epochs]:
-    """A random key for each direction. Nothing is stored."""
+    """Draw a random key for each direction, and store nothing."""
     size, first = testbed.program.key_bytes, EPOCHS[0]
     return {n: Epochs({first: secrets.token_bytes(size)}, first) for n in testbed.directions}
 
 
 def switch_keys(testbed: Testbed, keys: Keyring, name: str) -> list[Key]:
-    """What one switch holds: only its own directions, each in one mode, the active epoch first."""
+    """Give the keys of one switch's own directions, each in one mode, the active epoch first."""
     held = []
     for key_id, way in testbed.directions.items():
         if key_id not in keys:
@@ -80,7 +84,7 @@ def switch_keys(testbed: Testbed, keys: Keyring, name: str) -> list[Key]:
 
 
 def read_keys(testbed: Testbed, missing_ok: bool = False) -> dict[int, Epochs]:
-    """The keys in the testbed's key file or, if there is no such file, in the environment."""
+    """Read the keys in the testbed's key file or, if there is no such file, the environment."""
     stored = testbed.key_file.exists()
     keys = read_key_file(testbed.key_file) if stored else _from_environment(testbed)
     if not (stored or keys or missing_ok):
@@ -100,10 +104,33 @@ def read_keys(testbed: Testbed, missing_ok: bool = False) -> dict[int, Epochs]:
 
 def make_keys(testbed: Testbed) -> list[int]:
     """Store a random key for each direction that has none, and give their ids."""
-    keys = read_keys(testbed, missing_ok=True)
-    drawn = new_keys(testbed)
-    write_key_file(testbed.key_file, drawn | keys)
+    with locked(testbed):
+        keys = read_keys(testbed, missing_ok=True)
+        drawn = new_keys(testbed)
+        write_key_file(testbed.key_file, drawn | keys)
     return sorted(drawn.keys() - keys.keys())
+
+
+@contextmanager
+def locked(testbed: Testbed) -> Iterator[None]:
+    """Make other commands wait before they change this testbed's keys. Blocks may be nested.
+
+    The lock is a hidden file beside the key file. The system frees it if its holder dies.
+    """
+    path = testbed.key_file.resolve()
+    if path.parent.is_dir() and not os.access(path.parent, os.W_OK):
+        yield  # The key file cannot be replaced there, but it can still be loaded.
+        return
+    lock = FileLock(path.with_name(f".{path.name}.lock"), is_singleton=True)
+    try:
+        held = lock.acquire(LOCK_SECONDS)
+    except Timeout:
+        raise Netsm4Error(
+            f"{testbed.key_file}: another command or notebook has been changing these keys for "
+            f"{LOCK_SECONDS} s; let it finish or stop it, then try again"
+        ) from None
+    with held:
+        yield
 
 
 def _from_environment(testbed: Testbed) -> dict[int, Epochs]:
@@ -120,7 +147,7 @@ def _from_environment(testbed: Testbed) -> dict[int, Epochs]:
 
 
 def read_key_file(path: Path) -> dict[int, Epochs]:
-    """Refuses a file that others can open. No message quotes the file."""
+    """Read a key file, and refuse one that others can open. No message quotes its text."""
     status = path.stat()
     if os.name == "posix" and status.st_mode & 0o077 and path.is_file():
         raise Netsm4Error(
@@ -165,7 +192,7 @@ def _row(row: Any, where: str) -> tuple[int, Epochs]:
 
 
 def write_key_file(path: Path, keys: Keyring) -> None:
-    """Write it whole or not at all, for its owner alone, and flush it to the disk."""
+    """Write a key file whole or not at all, for its owner alone, and flush it to the disk."""
     rows = [
         {
             "id": key_id,

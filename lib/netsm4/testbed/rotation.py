@@ -11,6 +11,7 @@ from netsm4.testbed.description import Testbed
 from netsm4.testbed.keyring import (
     Epochs,
     Keyring,
+    locked,
     next_epoch,
     read_keys,
     switch_keys,
@@ -25,14 +26,25 @@ def rotate(lab: Lab, ids: Iterable[int], drain_seconds: float = DRAIN_SECONDS) -
     """Give these keys new secrets, yielding the name of each step once it is done.
 
     Traffic flows after every write. The key file always records a step before any packet depends
-    on it, so a rotation that died is finished by running it again, and `load` is safe meanwhile.
+    on it, so a rotation that died is finished by running it again, and `load` is safe after it.
+    The old keys stay until the switches' counters show that the packets under them have left.
+    `drain_seconds` is the longest time that a packet spends on a link.
     """
-    testbed, ids = lab.testbed, list(ids)
+    with locked(lab.testbed):
+        yield from _rotate(lab, list(ids), drain_seconds)
+
+
+def _rotate(lab: Lab, ids: list[int], drain_seconds: float) -> Iterator[str]:
+    testbed = lab.testbed
     keys = _stored(testbed, ids)
     _check_rotates(testbed, ids)
     _check_loaded(lab, keys, ids)
     old = {n: keys[n].oldest for n in ids}
     new = {n: next_epoch(old[n]) for n in ids}
+
+    def store() -> None:
+        """Write only the rotating keys, since the caller may change others between the steps."""
+        write_key_file(testbed.key_file, _stored(testbed, ids) | {n: keys[n] for n in ids})
 
     for n in ids:
         if not keys[n].rotating:
@@ -41,7 +53,7 @@ def rotate(lab: Lab, ids: Iterable[int], drain_seconds: float = DRAIN_SECONDS) -
     every = {(n, epoch) for n in keys for epoch in keys[n].secrets}
     for name, tables in _switches(lab):
         tables.check_room(_held(lab, keys, name, every))
-    write_key_file(testbed.key_file, keys)
+    store()
     yield "stored the new keys"
 
     for name, tables in _switches(lab):
@@ -49,42 +61,44 @@ def rotate(lab: Lab, ids: Iterable[int], drain_seconds: float = DRAIN_SECONDS) -
         yield f"installed them on {name}"
 
     keys |= {n: replace(keys[n], active=new[n]) for n in ids}
-    write_key_file(testbed.key_file, keys)
+    store()
     for name, tables in _switches(lab):
         if sent := _sent(lab, keys, name, ids):
             tables.activate(sent)
             yield f"switched {name} over"
 
-    lab.drain(drain_seconds)
-    yield "drained"
+    missing = lab.drain(drain_seconds)
+    yield f"drained, but for {missing} packets that no counter saw leave" if missing else "drained"
 
     for name, tables in _switches(lab):
         tables.delete(_held(lab, keys, name, set(old.items())))
         yield f"deleted the old keys from {name}"
 
     keys |= {n: replace(keys[n], secrets={new[n]: keys[n].secrets[new[n]]}) for n in ids}
-    write_key_file(testbed.key_file, keys)
+    store()
     yield "forgot the old keys"
 
 
 def remove(lab: Lab, ids: Iterable[int], drain_seconds: float = DRAIN_SECONDS) -> None:
     """Stop the senders, drain, and delete the keys. Their traffic is then dropped as no_key."""
     ids = list(ids)
-    keys = _stored(lab.testbed, ids)
-    for name, tables in _switches(lab):
-        tables.deactivate(_sent(lab, keys, name, ids))
-    lab.drain(drain_seconds)
-    every = {(n, epoch) for n in ids for epoch in keys[n].secrets}
-    for name, tables in _switches(lab):
-        tables.delete(_held(lab, keys, name, every))
-    forget(lab.testbed, ids)
+    with locked(lab.testbed):
+        keys = _stored(lab.testbed, ids)
+        for name, tables in _switches(lab):
+            tables.deactivate(_sent(lab, keys, name, ids))
+        lab.drain(drain_seconds)
+        every = {(n, epoch) for n in ids for epoch in keys[n].secrets}
+        for name, tables in _switches(lab):
+            tables.delete(_held(lab, keys, name, every))
+        forget(lab.testbed, ids)
 
 
 def forget(testbed: Testbed, ids: Iterable[int]) -> None:
     """Take keys out of the key file alone. The next load takes them off the switches."""
     gone = set(ids)
-    keys = _stored(testbed, gone)
-    write_key_file(testbed.key_file, {n: epochs for n, epochs in keys.items() if n not in gone})
+    with locked(testbed):
+        keys = _stored(testbed, gone)
+        write_key_file(testbed.key_file, {n: epochs for n, epochs in keys.items() if n not in gone})
 
 
 def _stored(testbed: Testbed, ids: Iterable[int]) -> dict[int, Epochs]:
@@ -112,7 +126,7 @@ def _check_rotates(testbed: Testbed, ids: list[int]) -> None:
 
 
 def _check_loaded(lab: Lab, keys: Keyring, ids: list[int]) -> None:
-    """With a stale key file, the "new" epoch could be the very one that carries the traffic."""
+    """Refuse a stale key file, whose "new" epoch could be the one that carries the traffic."""
     active = {(n, keys[n].active) for n in ids}
     settled = [n for n in ids if not keys[n].rotating]
     for name, tables in _switches(lab):
@@ -125,16 +139,16 @@ def _check_loaded(lab: Lab, keys: Keyring, ids: list[int]) -> None:
 
 def _switches(lab: Lab) -> list[tuple[str, KeyTables]]:
     program_for = lab.testbed.program_for
-    return [(name, KeyTables(client, program_for(name))) for name, client in lab.clients.items()]
+    return [(name, KeyTables(client, program_for(name))) for name, client in lab.ciphers.items()]
 
 
 def _held(lab: Lab, keys: Keyring, name: str, epochs: set[tuple[int, int]]) -> list[Key]:
-    """The keys that one switch holds, of these pairs of an id and an epoch."""
+    """Give the keys that one switch holds, among these pairs of an id and an epoch."""
     held = switch_keys(lab.testbed, keys, name)
     return [key for key in held if (key.switch_id, key.epoch) in epochs]
 
 
 def _sent(lab: Lab, keys: Keyring, name: str, ids: list[int]) -> dict[int, int]:
-    """The active epoch of each of these keys that the switch encrypts with."""
+    """Give the active epoch of each of these keys that the switch encrypts with."""
     ways = lab.testbed.directions
     return {n: keys[n].active for n in ids if n in ways and ways[n].sender.switch == name}

@@ -35,7 +35,7 @@ class _File(Section):
     key_slots: Annotated[StrictInt, Field(ge=1, le=1 << 16)] | None = None
     keys: str | None = None
     pass_arp: bool = False
-    ordered: bool = False
+    ordered: bool | None = None
     cables: tuple[tuple[str, str], ...] = ()
     switches: Annotated[tuple[SwitchSpec, ...], Field(min_length=1)]
     tunnels: Annotated[tuple[Tunnel, ...], Field(min_length=1)]
@@ -45,9 +45,10 @@ _NAMES = {n for part in (_File, SwitchSpec, Port, Tunnel, End) for n in part.mod
 
 
 def read_testbed(path: Paths, key_file: Paths | None = None, *, measuring: bool = False) -> Testbed:
-    """The lab that a TOML file describes. `key_file` replaces the one that the file names.
+    """Read the lab that a TOML file describes. `key_file` replaces the one that the file names.
 
-    Unless it is read for `measuring`, its program must be one that protects a tunnel.
+    Unless the file is read for `measuring`, its program must be one that protects a tunnel, and
+    keeps packets in order if it can. A campaign sends one size at a time, so it needs no waiting.
     """
     path, key_file = as_path(path), as_path(key_file) if key_file else None
     try:
@@ -55,6 +56,7 @@ def read_testbed(path: Paths, key_file: Paths | None = None, *, measuring: bool 
         program, *_ = [get_program(file.program, switch.target) for switch in file.switches]
         if re.fullmatch(r"(0x)?[0-9a-f]{16,}", file.keys or "", re.IGNORECASE):
             raise Netsm4Error("keys holds a key; give it the name of a key file")
+        ordered_by_default = program.framing.keeps_order and not measuring
         testbed = Testbed(
             path=path,
             program=replace(program, keys=file.key_slots or program.keys),
@@ -63,7 +65,7 @@ def read_testbed(path: Paths, key_file: Paths | None = None, *, measuring: bool 
             cables=tuple((_cable_end(one), _cable_end(other)) for one, other in file.cables),
             key_file=key_file or path.parent / as_path(file.keys or f"{path.stem}.keys"),
             pass_arp=file.pass_arp,
-            ordered=file.ordered,
+            ordered=ordered_by_default if file.ordered is None else file.ordered,
             measuring=measuring,
         )
         if len(testbed.switches) < len(file.switches):
@@ -89,7 +91,7 @@ def _table(path: Path) -> dict[str, Any]:
 
 
 def _explain(error: ValidationError) -> str:
-    """The first fault. An unknown name goes first: it is why a known one is missing."""
+    """Describe the first fault. An unknown name goes first, since it explains a missing one."""
     fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
     where = " ".join(f"#{p + 1}" if isinstance(p, int) else p for p in fault["loc"])
     if fault["type"] == "extra_forbidden":
@@ -98,15 +100,15 @@ def _explain(error: ValidationError) -> str:
             return f"{where!r} is in the wrong table; see docs/testbed.md for its place"
         word = name.lower().replace("chip", "target")
         close = difflib.get_close_matches(word, _NAMES, 1)
-        mend = f"did you mean {close[0]}?" if close else "docs/testbed.md lists them"
-        return f"{where!r} is not a setting; {mend}"
+        fix = f"did you mean {close[0]}?" if close else "docs/testbed.md lists them"
+        return f"{where!r} is not a setting; {fix}"
     if fault["type"] == "missing":
         return f"{where} is missing; add it"
     value = "" if isinstance(fault["input"], dict | list) else f" is {fault['input']!r:.30}"
-    mend = "; use the D_P column of `pm show`" if fault["loc"][-1] == "port" else ""
-    if not mend and isinstance(fault["input"], str) and fault["input"].isdecimal():
-        mend = "; write a number without quotes"
-    return f"{where}{value}: {fault['msg'].removeprefix('Value error, ')}{mend}"
+    fix = "; use the D_P column of `pm show`" if fault["loc"][-1] == "port" else ""
+    if not fix and isinstance(fault["input"], str) and fault["input"].isdecimal():
+        fix = "; write a number without quotes"
+    return f"{where}{value}: {fault['msg'].removeprefix('Value error, ')}{fix}"
 
 
 def _cable_end(text: str) -> SwitchPort:
@@ -165,6 +167,7 @@ def _port_faults(switch: SwitchSpec) -> Iterator[str]:
             yield f"port {port.port} cannot run at {port.gbps} Gbps; use a multiple of {width}"
         if port.role in ("loop", "generator") and (port.routes or port.interface):
             yield f"{port.role} port {port.port} takes no routes or interface; remove them"
+        yield from _return_faults(port, switch)
         for net in port.routes:
             first = routed.setdefault((net, port.role), port.port)
             if first != port.port or port.routes.count(net) > 1:
@@ -176,8 +179,20 @@ def _port_faults(switch: SwitchSpec) -> Iterator[str]:
         yield "a pipe has one packet generator; keep one generator port in each"
 
 
+def _return_faults(port: Port, switch: SwitchSpec) -> Iterator[str]:
+    if port.returns_to is None:
+        return
+    if port.role != "host" or port.interface:
+        yield f"port {port.port}: only a host port with no interface takes returns_to"
+    if port.returns_to // PORTS_PER_PIPE in {other.pipe for other in switch.ports}:
+        yield (
+            f"port {port.port} returns to port {port.returns_to}, which is in the cipher's pipe; "
+            "it must be a looped port of your own program's pipe"
+        )
+
+
 def _chip_faults(port: Port, chip: Chip) -> Iterator[str]:
-    """What the chip's port of that number cannot do."""
+    """Name what the file asks of this port that the chip cannot do."""
     target, number = chip.target, port.port
     in_pipe = range(target.first_port, max(chip.front_ports.stop, target.internal_port))
     internal = f"{target.internal_port} or {target.internal_port + PORTS_PER_PIPE}"
@@ -185,7 +200,7 @@ def _chip_faults(port: Port, chip: Chip) -> Iterator[str]:
         yield f"there is no port {number} on {target.label}; use the D_P column of `pm show`"
     if port.gbps > 100 and chip.generation == 1:
         yield f'port {number}: {port.gbps} Gbps needs a switch with target = "tofino2"'
-    if port.internal and port.role in ("host", "link"):
+    if port.internal and port.role in ("host", "link") and not port.looped:
         yield f"port {number} has no connector; it can only be a loop or generator port"
     if port.internal and number % 2:
         yield f"port {number} recirculates at only 50 Gbps; use {internal}"
@@ -194,7 +209,12 @@ def _chip_faults(port: Port, chip: Chip) -> Iterator[str]:
 
 
 def _cable_faults(testbed: Testbed) -> Iterator[str]:
-    free = {(s.name, n) for s in testbed.switches.values() for n in s.numbers("host", "link")}
+    free = {
+        (switch.name, port.port)
+        for switch in testbed.switches.values()
+        for port in switch.ports
+        if port.role in ("host", "link") and not port.looped
+    }
     used: set[SwitchPort] = set()
     for end in (end for cable in testbed.cables for end in cable):
         if end in used:
@@ -233,7 +253,7 @@ def _tunnel_faults(testbed: Testbed) -> Iterator[str]:
 
 
 def _overlap(networks: list[Network]) -> str | None:
-    """Prefixes nest or are apart, so in sorted order an overlap shows between neighbours."""
+    """Name two prefixes that overlap. In sorted order, any overlap shows between neighbours."""
     ordered = sorted(networks, key=lambda net: (net.version, int(net[0]), net.prefixlen))
     for one, other in zip(ordered, ordered[1:], strict=False):
         if one.version == other.version and other[0] in one:

@@ -17,7 +17,12 @@ command = typer.Typer(
 
 _Drain = Annotated[
     float,
-    typer.Option(min=0, max=3600, help="Seconds for packets in loops and on links to arrive."),
+    typer.Option(
+        min=0,
+        max=3600,
+        help="The longest time, in seconds, that a packet spends on a link. The command also "
+        "waits until the switches' counters show that the packets inside them have left.",
+    ),
 ]
 
 
@@ -68,7 +73,7 @@ def list_(path: TestbedFile, key_file: KeyFile = None, as_json: AsJson = False) 
 @command.command()
 def rotate(
     path: TestbedFile,
-    ids: Annotated[list[int] | None, typer.Argument(help="Key ids; all if none is given.")] = None,
+    ids: Annotated[list[int] | None, typer.Argument(help="The keys' ids; all by default.")] = None,
     key_file: KeyFile = None,
     drain: _Drain = 1.0,
 ) -> None:
@@ -77,20 +82,20 @@ def rotate(
     Example: netsm4 keys rotate two-switches.toml
     """
     from netsm4.testbed import rotation
-    from netsm4.testbed.keyring import read_keys
+    from netsm4.testbed.keyring import locked, read_keys
     from netsm4.testbed.lab import Lab
     from netsm4.testbed.testbed_file import read_testbed
 
     testbed = read_testbed(path, key_file)
-    keys = read_keys(testbed)
-    chosen = sorted(set(ids or keys.keys() & testbed.directions.keys()))
-    with Lab(testbed) as lab:
+    with locked(testbed), Lab(testbed) as lab:
+        keys = read_keys(testbed)
+        chosen = sorted(set(ids or keys.keys() & testbed.directions.keys()))
         lab.load(keys, lab.network.switches, renew=False)  # These end with the command.
         for step in rotation.rotate(lab, chosen, drain):
             print(step, file=sys.stderr)
         for name in lab.network.switches:
             print(f"switch {name} has no address, so only the key file lasts", file=sys.stderr)
-    keys = read_keys(testbed)
+        keys = read_keys(testbed)
     for n in chosen:
         print(f"key {n} ({testbed.directions[n]}) is at epoch {keys[n].active}")
 
@@ -98,11 +103,11 @@ def rotate(
 @command.command()
 def remove(
     path: TestbedFile,
-    ids: Annotated[list[int], typer.Argument(help="Key ids.")],
+    ids: Annotated[list[int], typer.Argument(help="The keys' ids.")],
     key_file: KeyFile = None,
     drain: _Drain = 1.0,
     offline: Annotated[
-        bool, typer.Option("--offline", help="Change only the key file, for the next load.")
+        bool, typer.Option("--offline", help="Change only the key file; `load` does the rest.")
     ] = False,
 ) -> None:
     """Delete keys from the switches and the key file. Their traffic is then dropped.
@@ -110,6 +115,7 @@ def remove(
     Example: netsm4 keys remove two-switches.toml 2
     """
     from netsm4.testbed import rotation
+    from netsm4.testbed.keyring import locked
     from netsm4.testbed.lab import Lab
     from netsm4.testbed.testbed_file import read_testbed
 
@@ -117,7 +123,7 @@ def remove(
     if offline:
         rotation.forget(testbed, ids)
     else:
-        with Lab(testbed) as lab:
+        with locked(testbed), Lab(testbed) as lab:
             rotation.remove(lab, ids, drain)
     where = testbed.key_file if offline else f"the switches and {testbed.key_file}"
     print(f"removed key {', '.join(map(str, ids))} from {where}")
