@@ -68,14 +68,17 @@ class Wiring:
         ]
 
 
-def example_files(program: Program) -> dict[str, str]:
-    """Render the router's P4, which includes the library, and its testbed file."""
-    target = program.target
-    shown = {"ports": Wiring.of(target), "local": LOCAL, "remote": REMOTE, "include": _INCLUDE}
-    return {
-        name: render(f"examples/{name}.j2", program=program, target=target, **shown)
-        for name in (f"{NAME}.p4", f"{NAME}.toml")
-    }
+def _example(name: str, program: Program) -> str:
+    shown = {"ports": Wiring.of(program.target), "local": LOCAL, "remote": REMOTE}
+    context = {"program": program, "target": program.target, "include": _INCLUDE}
+    return render(f"examples/{name}.j2", **shown, **context)
+
+
+def library_files(program: Program) -> dict[str, str]:
+    """Render the library, the router that includes it, and the router's testbed file."""
+    library.check_library(program)
+    examples = {name: _example(name, program) for name in (f"{NAME}.p4", f"{NAME}.toml")}
+    return {library.FILE: library.library_p4(program.p4()), **examples}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,8 +86,7 @@ class BesideRouter(Program):
     """The example as one text, which can be compiled and recorded like any other build."""
 
     def p4(self) -> str:
-        router = example_files(self)[f"{NAME}.p4"]
-        return router.replace(_INCLUDE, library.library_p4(super().p4()))
+        return _example(f"{NAME}.p4", self).replace(_INCLUDE, library.library_p4(super().p4()))
 
 
 def beside_router(program: Program) -> BesideRouter:

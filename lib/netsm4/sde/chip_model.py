@@ -17,7 +17,7 @@ from netsm4.programs.common.program import Program
 from netsm4.sde.compiler import Build, compile_p4
 from netsm4.sde.install import find_tool, install_folder, tool_environment
 from netsm4.sde.namespace import add_veth_pair, end_with_parent
-from netsm4.targets import TOFINO1, TOFINO2, Target
+from netsm4.targets import PORTS_PER_PIPE, TOFINO1, TOFINO2, Target
 
 ADDRESS = "127.0.0.1:50052"
 PATIENCE = 600  # seconds for any one step
@@ -28,8 +28,10 @@ _CHIP_TYPES = {TOFINO1.name: "2", TOFINO2.name: "5"}  # each chip's B0 stepping
 
 
 def interfaces(target: Target) -> dict[int, str]:
-    """Our end of the veth pair of each of the first four front ports: veth1, 3, 5 and 7."""
-    return {target.first_port + n: f"veth{2 * n + 1}" for n in range(4)}
+    """Name our end of each port's veth pair: veth1, 3, 5 and 7 for the first four front ports,
+    and veth9 for the first front port of pipe 1."""
+    offsets = (0, 1, 2, 3, PORTS_PER_PIPE)
+    return {target.first_port + offset: f"veth{2 * n + 1}" for n, offset in enumerate(offsets)}
 
 
 @dataclass(frozen=True)

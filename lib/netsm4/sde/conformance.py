@@ -15,20 +15,17 @@ from netsm4.emulator.switch import Switch
 from netsm4.errors import Netsm4Error
 from netsm4.files import write_text
 from netsm4.packets.captures import Packet, write_capture
-from netsm4.programs.common.cases import trial_site
 from netsm4.programs.common.program import Program
 from netsm4.programs.recorded import trial_digest
-from netsm4.programs.trial import fixed_nonce_entries, trial_entries, trial_key
-from netsm4.sde.cases import run_cases, trial_switch
+from netsm4.programs.trial import site_of_trial, trial_entries
+from netsm4.sde.cases import load_trial, run_cases, trial_switch
 from netsm4.sde.chip_model import ADDRESS, ChipModel, chip_model, interfaces, model_version
 from netsm4.sde.compiler import Build
 from netsm4.sde.exchange import (
     Left,
     Observed,
-    Sent,
     Window,
     counter_cells,
-    through_software,
     unmatched,
 )
 from netsm4.sde.logs import Log
@@ -115,8 +112,8 @@ def _save_unmatched(windows: Sequence[Window], left: list[Left], folder: Path) -
 
 
 def _load_by_shell(model: ChipModel, program: Program) -> None:
-    site, schema = trial_site(program.target), Switch(program.p4(), program.name).schema
-    entries = EntriesFile(program.name, site.loop_ports, trial_entries(program))
+    site, schema = site_of_trial(program), Switch(program.p4(), program.name).schema
+    entries = EntriesFile(program.name, site.looped_ports, trial_entries(program))
     for name, text in setup_files(entries, schema, program.target).items():
         write_text(model.folder / name, text)
     if "netsm4: loaded" not in model.run_script(model.folder / SCRIPT):
@@ -125,8 +122,7 @@ def _load_by_shell(model: ChipModel, program: Program) -> None:
 
 def _load_by_grpc(model: ChipModel, program: Program) -> None:
     with Client(ADDRESS, program.name) as client:
-        controller.load(client, program, trial_site(program.target), [trial_key(program)])
-        client.put(fixed_nonce_entries(program))
+        load_trial(client, program)
 
 
 def _empty(client: Client) -> None:
@@ -168,22 +164,4 @@ def conform(
             trials.append(Trial(path, packets, differences(logs[-1], switch, windows)))
     return Conformance(
         trials, logs, drops, packets / in_software, packets / on_model if on_model else 0.0
-    )
-
-
-def conform_file(build: Build, source: str, entries: list[Entry], sent: list[Sent]) -> Trial:
-    """Compare any P4 text, one frame at a time, loaded over gRPC. Call it through `isolated`."""
-    switch = Switch(source, build.name, target=build.target)
-    switch.put(entries)
-    windows = [through_software(switch, [one]) for one in sent]
-    with (
-        chip_model(build) as model,
-        InterfaceWire(interfaces(build.target)) as wire,
-        Client(ADDRESS, build.name) as client,
-    ):
-        client.put(entries)
-        left, _ = _through_model(model, client, wire, windows)
-        observed = Observed(left, _counters(client))
-    return Trial(
-        "grpc", len(sent), differences(model_log(build, windows, observed), switch, windows)
     )

@@ -1,4 +1,4 @@
-"""`netsm4 capacity`: whether a number of keys compiles, and how many of them the driver takes."""
+"""`netsm4 capacity`: find out whether a number of keys fits, and how many the driver accepts."""
 
 import json
 from dataclasses import replace
@@ -12,17 +12,19 @@ from netsm4.cli.options import AsJson, TargetName
 
 def command(
     program: Annotated[str, typer.Argument(help="A program's name.")],
-    keys: Annotated[int, typer.Option(min=1, max=49149, help="Size the key tables for so many.")],
+    keys: Annotated[
+        int, typer.Option(min=1, max=49149, help="Size the key tables for this many keys.")
+    ],
     out: Annotated[Path, typer.Option(help="The folder for the build and the logs.")],
     record: Annotated[
-        Path | None, typer.Option(help="Also put the outcome and the logs in this folder.")
+        Path | None, typer.Option(help="Also record the outcome and the logs in this folder.")
     ] = None,
     as_json: AsJson = False,
     target: TargetName = "tofino1",
 ) -> None:
     """Build a program for a number of keys, and write them all to bf_switchd on Intel's model.
 
-    It needs the SDE and root.
+    This command needs the SDE and root.
 
     Example: netsm4 capacity sm4-4x2 --keys 4096 --out build
     """

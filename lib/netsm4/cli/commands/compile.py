@@ -1,4 +1,4 @@
-"""`netsm4 compile`: the real compiler, and the resources that it reports."""
+"""`netsm4 compile`: run the real compiler, and report the resources that a program uses."""
 
 import json
 import sys
@@ -16,15 +16,18 @@ def command(
     program: Annotated[str, typer.Argument(help="A program's name, or a .p4 file.")],
     out: Annotated[Path, typer.Option(help="The folder for the build and its logs.")],
     keys: Annotated[
-        int | None, typer.Option(min=1, help="Size the key tables for so many.")
+        int | None, typer.Option(min=1, help="Size the key tables for this many keys.")
     ] = None,
     record: Annotated[
-        Path | None, typer.Option(help="Also put the program's rows and logs in this folder.")
+        Path | None, typer.Option(help="Also record the results and logs in this folder.")
     ] = None,
     as_json: AsJson = False,
     target: TargetName = "tofino1",
 ) -> None:
-    """Compile with the SDE's bf-p4c, and report the resources used.
+    """Compile a program with the SDE's bf-p4c, and report how much of the chip it uses.
+
+    Add -tor to an SM4 program's name to compile it in one pipe with our reference switch. Add
+    -router to compile the example of `netsm4 generate --library`.
 
     Example: netsm4 compile sm4-4x2 --out build
     """
@@ -44,7 +47,9 @@ def command(
         chosen = replace(chosen, keys=keys or chosen.keys)
         name, source, includes, keys = chosen.name, chosen.p4(), None, chosen.keys
     elif keys:
-        raise Netsm4Error(f"{path}: --keys sizes a named program; edit the sizes in this file")
+        raise Netsm4Error(
+            f"{path}: --keys is only for a named program; edit the table sizes in the file"
+        )
     else:
         name, source, includes = path.stem, read_text(path), path.parent
     build = compile_p4(name, source, out, target=chip, includes=includes)

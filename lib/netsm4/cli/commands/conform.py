@@ -1,4 +1,4 @@
-"""`netsm4 conform`: one program on Intel's model, against the software switch."""
+"""`netsm4 conform`: compare a program on Intel's model with the software switch."""
 
 import json
 import sys
@@ -17,21 +17,25 @@ def command(
     program: Annotated[str, typer.Argument(help="A program's name.")],
     out: Annotated[Path, typer.Option(help="The folder for the build and the logs.")],
     control_path: Annotated[
-        Literal["grpc", "bfrt_python"] | None, typer.Option(help="Try only this one.")
+        Literal["grpc", "bfrt_python"] | None,
+        typer.Option(help="Load the entries only in this way, instead of in both."),
     ] = None,
     record: Annotated[
-        Path | None, typer.Option(help="Also put the outcome and the frames in this folder.")
+        Path | None, typer.Option(help="Also record the outcome and the frames in this folder.")
     ] = None,
     every_size: Annotated[
-        bool, typer.Option("--every-size", help="Where there are over 16 sizes, still try all.")
+        bool,
+        typer.Option("--every-size", help="Try every payload size, even if there are over 16."),
     ] = False,
-    trace: Annotated[bool, typer.Option("--trace", help="Have the model log each table.")] = False,
+    trace: Annotated[
+        bool, typer.Option("--trace", help="Make the model log every table lookup.")
+    ] = False,
     as_json: AsJson = False,
     target: TargetName = "tofino1",
 ) -> None:
-    """Check a compiled program on Intel's model, byte for byte against the software switch.
+    """Send the same frames through Intel's model and the software switch, and compare every byte.
 
-    It needs the SDE and root, and exits with 1 if the two switches differ.
+    This command needs the SDE and root. It exits with status 1 if the two switches differ.
 
     Example: netsm4 conform sm4-4x2 --out build
     """
@@ -65,7 +69,7 @@ def command(
         if found.drops:
             print("Dropped:", ", ".join(f"{reason} {n}" for reason, n in found.drops.items()))
         print(
-            f"These packets a second: {found.software_pps:,.0f} in the software switch, "
+            f"Packets per second: {found.software_pps:,.0f} in the software switch, "
             f"{found.model_pps:,.1f} on the model"
         )
     if failed:

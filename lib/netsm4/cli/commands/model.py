@@ -1,4 +1,4 @@
-"""`netsm4 model`: run a command beside Intel's model."""
+"""`netsm4 model`: run a command while Intel's model of the chip is running."""
 
 from pathlib import Path
 from typing import Annotated
@@ -10,16 +10,20 @@ from netsm4.cli.options import TargetName
 
 def command(
     program: Annotated[str, typer.Argument(help="A program's name, or a .p4 file.")],
-    words: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="What to run.")],
+    words: Annotated[
+        list[str], typer.Argument(metavar="-- COMMAND...", help="The command to run.")
+    ],
     out: Annotated[Path, typer.Option(help="The folder for the build and the logs.")],
-    trace: Annotated[bool, typer.Option("--trace", help="Have the model log each table.")] = False,
+    trace: Annotated[
+        bool, typer.Option("--trace", help="Make the model log every table lookup.")
+    ] = False,
     target: TargetName = "tofino1",
 ) -> None:
     """Start Intel's model and bf_switchd with a program, run a command, and stop them.
 
-    All three share a network namespace of their own. BF Runtime is at 127.0.0.1:50052, and
-    ports 0 to 3 (8 to 11 on Tofino 2) are at veth1, veth3, veth5 and veth7.
-    It needs the SDE and root.
+    The model, the driver and your command share a network namespace of their own. BF Runtime is
+    at 127.0.0.1:50052. Ports 0 to 3 are at veth1, veth3, veth5 and veth7, and port 128 is at veth9.
+    On Tofino 2 those are ports 8 to 11, and 136. This command needs the SDE and root.
 
     Example: netsm4 model sm4-4x2 --out build -- netsm4 doctor testbeds/model.toml
     """

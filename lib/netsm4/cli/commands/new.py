@@ -1,4 +1,4 @@
-"""`netsm4 new`: a package for a cipher of one's own."""
+"""`netsm4 new`: start a package for a cipher of the user's own."""
 
 import json
 import shlex
@@ -20,7 +20,8 @@ def command(
 ) -> None:
     """Write an installable package with a working toy cipher and its test.
 
-    Once it is installed, every command takes its name. No file is overwritten.
+    Once you have installed the package, every command accepts the new program's name. This
+    command never overwrites a file.
 
     Example: netsm4 new speck --out speck
     """

@@ -14,13 +14,15 @@ _SHOWN = 50
 
 def command(
     folder: Annotated[
-        Path | None, typer.Argument(help="A folder of records, in place of data/compiler.")
+        Path | None, typer.Argument(help="The folder of records to check. The default is ours.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Work each record out again from its log, and replay the frames of Intel's model.
+    """Check the recorded results of the compiler and of Intel's model against their logs.
 
-    It needs no SDE. It exits with 1, and names the rows, if any differs or is stale.
+    This command derives each row again from its log, and replays the model's frames in the software
+    switch. It needs no SDE. If a row differs, or its program has changed since it was recorded,
+    the command names that row and exits with status 1.
 
     Example: netsm4 verify
     """
@@ -37,6 +39,6 @@ def command(
         if failed > _SHOWN:
             print(f"... and {failed - _SHOWN} more, which --json lists")
         print(f"{found.checked:,} rows checked, {failed} failed; {found.frames:,} frames replayed.")
-        print("That the logs are the real tools' own, only a rerun with the SDE can show.")
+        print("Only a rerun with the SDE can show that the logs came from the real tools.")
     if failed:
         raise typer.Exit(1)

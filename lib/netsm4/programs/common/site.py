@@ -57,6 +57,11 @@ class Site:
     ordered: bool = False  # give every packet the passes of the longest
     returns: tuple[tuple[int, int], ...] = ()
 
+    @property
+    def looped_ports(self) -> tuple[int, ...]:
+        """List the cipher's ports that must be in loopback."""
+        return (*self.loop_ports, *dict(self.returns))
+
     def port_for(self, mode: Mode) -> int:
         """A port by which a packet enters to be encrypted, or to be decrypted."""
         return (self.host_ports if mode is Mode.ENCRYPT else self.link_ports)[0]
