@@ -1,4 +1,4 @@
-"""The programs by name: ours, and those that other packages plug in."""
+"""Find the programs by name: ours, and those that other packages plug in."""
 
 from dataclasses import replace
 from functools import cache
@@ -30,12 +30,12 @@ def __getattr__(name: str) -> dict[str, Program]:
 
 
 def named_programs() -> dict[str, Program]:
-    """PROGRAMS, and the experiments that only their name brings in."""
+    """Return PROGRAMS together with the experiments, which run only when they are named."""
     return _programs() | _EXPERIMENTS
 
 
 def get_program(name: str, target: str | Target = TOFINO1) -> Program:
-    """The program of that name. The suffix `-timed` gives the build for hardware campaigns."""
+    """Find the program of that name. The suffix `-timed` gives the build for hardware campaigns."""
     wanted = name.strip().lower()
     plain = untimed_name(wanted)
     program = SHIPPED.get(plain) or _programs().get(plain)

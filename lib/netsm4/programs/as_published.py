@@ -20,7 +20,7 @@ _HARDENED = {
 
 
 def _builds(names: str, framing: Bare, payload_sizes: range, keys: int = 1) -> list[Program]:
-    """The ciphers of these hardened programs, without what their framings add."""
+    """Put the ciphers of these hardened programs into a paper's own framing."""
     return [
         replace(
             hardened,

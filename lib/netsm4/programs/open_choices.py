@@ -94,12 +94,12 @@ CHOICES = (
 
 
 def choices_of(program: Program) -> list[Choice]:
-    """Empty unless the program is an as-published build."""
+    """List the open choices of an as-published build. Any other program has none."""
     return [choice for choice in CHOICES if isinstance(program.framing, choice.framings)]
 
 
 def cost_range(program: Program, cost: Cost) -> tuple[Cost, Cost]:
-    """A counted cost with every open choice at the cheap end of its range, and at the dear end."""
+    """Give the cost with every open choice at the cheap end of its range, and at the dear end."""
     low = high = cost
     for choice in choices_of(program):
         if choice.change:

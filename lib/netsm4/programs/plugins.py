@@ -28,7 +28,7 @@ def check_name(name: str, taken: Collection[str]) -> None:
 
 
 def installed(taken: Collection[str]) -> dict[str, Program]:
-    """Each entry point names a Program or a list. One that fails is reported and skipped."""
+    """Load the Program, or list of them, of each entry point. Report and skip one that fails."""
     found: dict[str, Program] = {}
     for point in sorted(entry_points(group=GROUP), key=lambda point: (point.name, point.value)):
         try:
@@ -47,7 +47,7 @@ def installed(taken: Collection[str]) -> dict[str, Program]:
 
 
 def _explained(error: BaseException, module: str) -> str:
-    """With the last line of the plug-in's own code that it came through."""
+    """Describe an error, with the last line of the plug-in's own code that it came through."""
     if isinstance(error, Netsm4Error):
         return str(error)
     package = module.partition(".")[0]
@@ -60,7 +60,7 @@ def _explained(error: BaseException, module: str) -> str:
 
 
 def _check(program: object, taken: Collection[str]) -> None:
-    """Meet a program's faults now, and not in the middle of a run of all programs."""
+    """Find a program's faults now, so that they do not interrupt a run of all programs."""
     if not isinstance(program, Program):
         raise Netsm4Error(f"it offers a {type(program).__name__}, and must offer a Program")
     check_name(program.name, taken)

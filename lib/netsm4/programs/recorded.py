@@ -29,17 +29,17 @@ def entries_digest(entries: Iterable[Entry]) -> str:
 
 
 def _fields(value: Any) -> dict[str, int]:
-    """Of a Ternary, Lpm, Range or Fresh."""
+    """Turn a Ternary, Lpm, Range or Fresh into a dict."""
     return {name: getattr(value, name) for name in value.__slots__}
 
 
 def trial_digest(program: Program) -> str:
-    """Of all the entries that `conform` loads."""
+    """Hash all the entries that `conform` loads."""
     return entries_digest(trial_entries(program))
 
 
 def key_digest(program: Program) -> str:
-    """Of one key's entries, whose shape decides how many keys the driver takes."""
+    """Hash one key's entries, whose shape decides how many keys the driver accepts."""
     return entries_digest(program.key_entries(trial_key(program)))
 
 
@@ -49,7 +49,7 @@ def _source_digest(program: Program) -> str:
 
 @lru_cache(maxsize=512)
 def _current(digest: Callable[[Program], str], name: str, target: str, keys: int | None) -> str:
-    """That digest of a named program as it is today, or nothing if there is no such program."""
+    """Compute that digest of a program as it is today, or give "" if there is no such program."""
     try:
         program = get_build(name, target)
         return digest(replace(program, keys=keys) if keys else program)
@@ -58,7 +58,7 @@ def _current(digest: Callable[[Program], str], name: str, target: str, keys: int
 
 
 def what_changed(row: Mapping[Any, Any], *, entries: bool = True) -> str:
-    """Why a row of resources.csv, keys.csv or model.csv is stale, or nothing if it is not."""
+    """Say why a row of resources.csv, keys.csv or model.csv is stale, or give "" if it is not."""
     keys = row.get("built_for", row.get("keys"))
     build = row["program"], row.get("target") or TOFINO1.name, None if pd.isna(keys) else int(keys)
     source = _current(_source_digest, *build)
@@ -74,12 +74,12 @@ def what_changed(row: Mapping[Any, Any], *, entries: bool = True) -> str:
 
 
 def is_stale_row(row: Mapping[Any, Any]) -> bool:
-    """For reports. Only `verify` makes all the entries of a run on the model: that is slow."""
+    """Tell a report whether a row is stale. Only `verify` checks a model run's entries too."""
     return bool(what_changed(row, entries="control_path" not in row))
 
 
 def with_stale_marked(records: Records) -> Records:
-    """This generates every program that has a row, so give it only the rows that you need."""
+    """Add a column `stale`. This generates every program that has a row, so pass few rows."""
     tables = {}
     for kind in ("resources", "keys", "conformance"):
         rows = records[kind]

@@ -12,5 +12,5 @@ def source() -> str:
 
 
 def lost_cases(assembly: str) -> list[str]:
-    """The values of the canary's `select` for which the assembly has no transition."""
+    """List the values of the canary's `select` for which the assembly has no transition."""
     return [case for case in _CASES if not re.search(rf"^\s+{case}:", assembly, re.MULTILINE)]

@@ -25,7 +25,7 @@ class Capacity:
 
 
 def _key_entries(program: Program, number: int) -> list[Entry]:
-    """Each key has a sender of its own until the ids run out, and then takes a later epoch."""
+    """Give each key its own sender until the ids run out, and a later epoch after that."""
     lap, place = divmod(number, len(SWITCH_IDS))
     secret = hashlib.shake_128(str(number).encode()).digest(program.key_bytes)
     key = Key(secret, SWITCH_IDS[place], epoch=1 + lap)
@@ -69,7 +69,7 @@ def driver_capacity(program: Program, build: Build) -> Capacity:
 
 
 def capacity_log(program: Program, build: Build, found: Capacity | None) -> Log:
-    """The build's own log, with the driver's answer if there was a build to fill."""
+    """Make the build's log, and add the driver's answer if the program compiled."""
     run = about("keys", build, keys=program.keys, entries_sha256=key_digest(program))
     log = compile_log(build, program.keys) | {"about": run}
     if found:

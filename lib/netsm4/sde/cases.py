@@ -22,7 +22,7 @@ from netsm4.sde.exchange import Left, Sent, Window, through_software
 
 
 def trial_switch(program: Program) -> Switch:
-    """A software switch that holds the program's `trial_entries`."""
+    """Start a software switch that holds the program's `trial_entries`."""
     switch = Switch(program.p4(), program.name)
     switch.put(trial_entries(program))
     return switch

@@ -44,12 +44,12 @@ class Build:
 
     @property
     def outputs(self) -> Path:
-        """The compiler's own files: bfrt.json, and each pipeline's binary and logs."""
+        """Give the folder that holds bfrt.json, and each pipeline's binary and logs."""
         return self.folder / "compiled"
 
     @property
     def pipelines(self) -> list[Path]:
-        """The folder of each of the program's pipelines, in the order of its `Switch`."""
+        """List the folder of each of the program's pipelines, in the order of its `Switch`."""
         manifest = json.loads((self.outputs / "manifest.json").read_text(encoding="utf-8"))
         return [self.outputs / pipe["pipe_name"] for pipe in manifest["programs"][0]["pipes"]]
 
@@ -59,7 +59,7 @@ class Build:
 
     @property
     def conf(self) -> Path:
-        """The file that tells the model and bf_switchd what to load."""
+        """Give the path of the file that tells the model and bf_switchd what to load."""
         return self.out / conf_name(self.name, self.target)
 
 
@@ -142,7 +142,7 @@ def _built(build: Build, source: str, includes: Path | None) -> Build:
 
 
 def _run(build: Build, includes: Path | None) -> str:
-    """Return the first error, or nothing."""
+    """Run the compiler, and return its first error, or "" if there is none."""
     # bf-p4c joins its arguments into shell commands, so it is given no path but plain names.
     command = [str(find_tool("bf-p4c")), *build.target.compiler_flags, "--verbose", "1"]
     command += ["-o", build.outputs.name, f"{build.name}.p4"]
@@ -161,7 +161,7 @@ def _run(build: Build, includes: Path | None) -> str:
 
 
 def _check_conf(build: Build) -> None:
-    """A lab may keep a .conf of its own under this name. Ours points into the build's folder."""
+    """Refuse to replace a lab's own .conf. Ours is one that points into the build's folder."""
     if build.conf.exists():
         text = build.conf.read_text(encoding="utf-8", errors="replace")
         if f"{build.folder.name}/{build.outputs.name}" not in text:
@@ -169,7 +169,7 @@ def _check_conf(build: Build) -> None:
 
 
 def _write_conf(build: Build) -> None:
-    """Not every bf-p4c writes a .conf, and the driver takes relative paths from $SDE_INSTALL."""
+    """Write the driver's .conf, with absolute paths: it reads relative ones from $SDE_INSTALL."""
     pipes, family = build.pipelines, build.target.compiler_target
     pipelines = [
         {

@@ -1,4 +1,4 @@
-"""Frames into a switch a window at a time, what came out, and how two such runs differ."""
+"""Send frames into a switch a few at a time, and compare what two switches made of them."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -47,7 +47,7 @@ def through_software(switch: Switch, sent: Sequence[Sent]) -> Window:
 
 
 def counter_cells(schema: Schema, read: Callable[[str], Iterable[Entry]]) -> dict[str, int]:
-    """Such as `{"Ingress.drops[3] $COUNTER_SPEC_PKTS": 2}`."""
+    """Read the counter cells that are not zero, as `{"Ingress.drops[3] $COUNTER_SPEC_PKTS": 2}`."""
     return {
         f"{table.name}[{cell.key['$COUNTER_INDEX']}] {field}": count
         for table in schema.tables.values()
@@ -65,7 +65,7 @@ def software_counters(switch: Switch) -> dict[str, int]:
 def unmatched(
     windows: Iterable[Window], left: Iterable[Left]
 ) -> tuple[list[tuple[str, Left]], list[Left]]:
-    """The frames that only software sent, by their cases' names, and those of the model alone.
+    """List the frames that only software sent, with their names, and those only the model sent.
 
     Packets take different numbers of passes, so their order is not compared.
     """
@@ -81,7 +81,7 @@ def unmatched(
 
 
 def mismatches(windows: Iterable[Window], counters: dict[str, int], model: Observed) -> list[str]:
-    """One line for each frame and each counter in which the model differs from software."""
+    """Describe each frame and each counter in which the model differs from software."""
     missing, unexpected = unmatched(windows, model.left)
     counts = {
         cell: (counters.get(cell, 0), model.counters.get(cell, 0))

@@ -9,7 +9,7 @@ from netsm4.errors import Netsm4Error
 
 
 def find_tool(name: str) -> Path:
-    """The path of one tool, or an error that says what is missing."""
+    """Find one of the SDE's tools, or raise an error that says what is missing."""
     root = os.environ.get("SDE_INSTALL")
     found = (root and shutil.which(name, path=Path(root, "bin"))) or shutil.which(name)
     if not found:
@@ -22,12 +22,12 @@ def find_tool(name: str) -> Path:
 
 
 def install_folder() -> Path:
-    """The folder that holds the driver's bin/, lib/ and share/."""
+    """Find the folder that holds the driver's bin/, lib/ and share/."""
     return find_tool("bf_switchd").resolve().parents[1]
 
 
 def tool_environment() -> dict[str, str]:
-    """The environment in which the SDE's own scripts start the model and the driver."""
+    """Make the environment in which the SDE's own scripts start the model and the driver."""
     root = install_folder()
     environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTHON")}
     # The driver's Python looks for its packages beside the first python3 on PATH: not ours.

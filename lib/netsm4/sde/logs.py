@@ -64,7 +64,7 @@ def trimmed(value: Any, keep: Any) -> Any:
 
 
 def without_folders(line: str) -> str:
-    """The line, with each absolute path cut down to its file's name."""
+    """Cut each absolute path in a line down to its file's name."""
     return _FOLDERS_OF_A_PATH.sub("", line)
 
 
@@ -96,7 +96,7 @@ def compile_log(build: Build, keys: int | None) -> Log:
 
 
 def log_path(folder: Path, log: Log) -> Path:
-    """Such as logs/tofino1/sm4-4x2.compile.json.gz, .model-grpc.json.gz or .keys-1024.json.gz."""
+    """Give a log's path, such as logs/tofino1/sm4-4x2.compile.json.gz under `folder`."""
     run = log["about"]
     which = {"model": run.get("control_path"), "keys": run.get("keys")}.get(run["kind"])
     kind = f"{run['kind']}-{which}" if which else run["kind"]

@@ -22,7 +22,7 @@ from netsm4.sde.schemas import PROGRAM_KINDS, schema_differences
 
 
 def model_log(build: Build, windows: Sequence[Window], seen: Observed, **details: str) -> Log:
-    """What went in and what the model gave. Nothing that the software switch gave is kept."""
+    """Record what went in and what the model gave back. Nothing from software is kept."""
     compiled = json.loads((build.outputs / "bfrt.json").read_bytes())
     tables = [table for table in compiled["tables"] if table["table_type"] in PROGRAM_KINDS]
     return {
@@ -39,14 +39,14 @@ def model_log(build: Build, windows: Sequence[Window], seen: Observed, **details
 
 
 def differences(log: Log, switch: Switch, windows: Sequence[Window]) -> list[str]:
-    """How the model's frames, counters and tables differ from a switch that has run `windows`."""
+    """List how the model's frames, counters and tables differ from a switch that ran `windows`."""
     left = [(one["port"], bytes.fromhex(one["frame"])) for one in log["left"]]
     found = mismatches(windows, software_counters(switch), Observed(left, log["counters"]))
     return found + schema_differences(switch.schema, Schema(log["bfrt.json"]))
 
 
 def replay(program: Program, logs: Sequence[Log]) -> Iterator[list[str]]:
-    """Each log's differences from software. Neighbours that sent the same frames share a run."""
+    """Give each log's differences from software. Adjacent logs of the same frames share a run."""
     for sent, alike in groupby(logs, key=lambda log: log["sent"]):
         switch = trial_switch(program)
         windows = [

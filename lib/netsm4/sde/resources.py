@@ -53,7 +53,7 @@ class Resources:
             return _percent(used, self.target.stages * PER_STAGE[unit])
 
         def computing(gress: str) -> int:
-            """The paper counts one gress's chain of rounds, wherever the other's may lie."""
+            """Count the stages of one gress that hold a round, as the paper does."""
             tables = [p for p in self.placement if p.gress == gress]
             return len({p.stage for p in tables if "round" in p.table.lower()})
 
@@ -116,7 +116,7 @@ def _container(logged: dict[str, Any]) -> Container:
 
 
 def read_resources(log: Log) -> Resources | None:
-    """The resources in a `compile_log`. A build that does not fit has none."""
+    """Read the resources from a `compile_log`. A build that does not fit has none."""
     if "errors" in log:
         return None
     stages = log["resources.json"]["resources"]["mau"]["mau_stages"]

@@ -66,7 +66,7 @@ def _made_by(log: Log, *names: str) -> Row:
 
 
 def compile_rows(log: Log) -> dict[str, list[Row]]:
-    """A build that does not fit has a reason, and no resources, stages or placement."""
+    """Derive a build's rows. One that does not fit has a reason, and no stages or placement."""
     named, resources = _named(log), read_resources(log)
     found = resources.summary() if resources else {}
     verdict = {"fits": bool(resources), "reason": "" if resources else log["errors"][0]}
@@ -79,7 +79,7 @@ def compile_rows(log: Log) -> dict[str, list[Row]]:
 
 
 def keys_rows(log: Log) -> dict[str, list[Row]]:
-    """Where no key was written, `keys` is the number that was tried."""
+    """Derive the row of a capacity run. If no key was written, `keys` is the number tried."""
     built_for, driver = log["about"]["keys"], log.get("driver", {})
     written, full = driver.get("keys_written", 0), driver.get("full_table")
     found = {

@@ -6,7 +6,7 @@ PROGRAM_KINDS = ("MatchAction_Direct", "PortMetadata", "Counter", "Register")
 
 
 def _shape(table: Table) -> dict[str, object]:
-    """All that a controller can depend on. Ids are left out: it finds them by name."""
+    """Keep all of a table that a controller depends on. Its ids may differ."""
     return {
         "kind": table.kind,
         "size": table.size,
@@ -22,7 +22,7 @@ def _shape(table: Table) -> dict[str, object]:
 
 
 def schema_differences(ours: Schema, theirs: Schema) -> list[str]:
-    """One line for each table, of the kinds that programs write and read, that differs."""
+    """Describe each table that differs, among the kinds that our programs write and read."""
     names = {
         n for schema in (ours, theirs) for n, t in schema.tables.items() if t.kind in PROGRAM_KINDS
     }

@@ -31,7 +31,7 @@ class Verification:
 
 
 def verify(folder: Path) -> Verification:
-    """Each failure is a line that names a row, or a log that has none."""
+    """Check a folder of records. Each failure is a line that names a row, or a log without one."""
     if not any((folder / name).is_file() for name in FILES):
         raise Netsm4Error(f"{folder} holds no records; name a folder that `--record` wrote")
     found = Verification()
@@ -77,7 +77,7 @@ def _unreadable(path: Path, error: Exception) -> str:
 
 
 def _replayed(runs: list[Log], found: Verification) -> Iterator[dict[str, list[Row]]]:
-    """One program's runs. A stale one is not replayed: it fails as stale, whatever it says."""
+    """Replay one program's runs. A stale run fails as stale, so it is not replayed."""
     current = []
     for log in runs:
         if what_changed(log["about"]):
@@ -113,7 +113,7 @@ def _compare_file(path: Path, derived: dict[_Run, list[Row]], found: Verificatio
 
 
 def _fault(given: Row | None, expected: Row | None, derived: Row) -> str:
-    """`given` and `expected` are a row's cells in the file and from the logs."""
+    """Say how a row's cells in the file (`given`) differ from those that its log gives."""
     if expected is None:
         return "no log gives this row"
     if given is None:

@@ -10,7 +10,7 @@ from netsm4.programs.common.site import Key
 
 
 def numbered(name: str, values: list[int], first: int = 0) -> dict[str, int | Fresh]:
-    """Action data: name0, name1 and so on."""
+    """Name the values as an action's parameters: name0, name1 and so on."""
     return {f"{name}{i}": value for i, value in enumerate(values, first)}
 
 

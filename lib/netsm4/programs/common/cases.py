@@ -24,7 +24,7 @@ _CLEAR = ip_network("192.0.2.0/24")
 
 
 def trial_site(target: Target) -> Site:
-    """Both ends of the tunnel are one switch, so what it encrypts can be sent back to it."""
+    """Make a site that is both ends of a tunnel, so that it can decrypt its own output."""
     site = default_site(target)
     return replace(
         site,
@@ -57,7 +57,7 @@ def _data(size: int, name: str = "") -> bytes:
 
 
 def _patched(frame: bytes, at: int, new: bytes) -> bytes:
-    """Overwrite bytes of an untagged IPv4 frame, and mend its header's checksum."""
+    """Overwrite bytes of an untagged IPv4 frame, and correct its header's checksum."""
     patched = bytearray(frame)
     patched[at : at + len(new)] = new
     patched[14:34] = with_ip_checksum(bytes(patched[14:34]))
@@ -65,7 +65,7 @@ def _patched(frame: bytes, at: int, new: bytes) -> bytes:
 
 
 def size_cases(sizes: Sequence[int]) -> list[Case]:
-    """One good packet of each size, in flows that spread over the loop ports."""
+    """Make one good packet of each size, in flows that spread over the loop ports."""
     return [
         Case(f"{size} B", Role.HOST, udp_frame(_data(size), source_port=1024 + size))
         for size in sizes
@@ -110,7 +110,7 @@ def _host_frames(sizes: range) -> Iterator[tuple[str, bytes]]:
 
 
 def odd_cases(sizes: range) -> list[Case]:
-    """Other headers, clear traffic, and packets that are wrong in one way each."""
+    """Make packets with other headers, clear packets, and packets that each have one fault."""
     cases = [Case(name, Role.HOST, frame) for name, frame in _host_frames(sizes)]
     good = _data(sizes[-1], "ports")
     return [
@@ -122,7 +122,7 @@ def odd_cases(sizes: range) -> list[Case]:
 
 
 def tampered_cases(frame: bytes) -> list[Case]:
-    """A frame from the link, changed in one way each."""
+    """Make copies of a frame from the link, each changed in one way."""
     payload = udp_payload(frame) or frame[34:]
 
     def flipped(at: int, bits: int) -> bytes:
@@ -143,7 +143,7 @@ def tampered_cases(frame: bytes) -> list[Case]:
 
 
 def _carrying(frame: bytes, payload: bytes) -> bytes:
-    """Another payload after the UDP header or, where there is none, after the IPv4 header."""
+    """Replace the payload after the UDP header or, if there is none, after the IPv4 header."""
     if udp_payload(frame) is not None:
         return with_payload(frame, payload)
     return _patched(frame[:34] + payload, 16, (20 + len(payload)).to_bytes(2, "big"))

@@ -23,16 +23,16 @@ class Cipher(ABC):
     template: ClassVar[str]  # its P4, which a framing includes
 
     def on(self, target: Target) -> Self:
-        """The cipher as it is laid out on that chip."""
+        """Lay the cipher out for that chip."""
         return self
 
     def table_entries(self, program: Program) -> list[Entry]:
-        """The lookup tables that hold no key."""
+        """Make the entries of the lookup tables that do not depend on a key."""
         return []
 
     @abstractmethod
     def key_entries(self, program: Program, key: Key) -> list[Entry]:
-        """The entries that install one key. Deleting them removes it."""
+        """Make the entries that install one key. Deleting them removes the key."""
 
 
 class Slot(NamedTuple):
@@ -57,13 +57,13 @@ class BlockCipher(Cipher):
 
     @property
     def slots(self) -> list[Slot]:
-        """In the order in which a pass meets them."""
+        """List the slots in the order in which a pass meets them."""
         counts = {"Ingress": self.ingress_rounds, "Egress": self.egress_rounds}
         return [Slot(gress, number) for gress, count in counts.items() for number in range(count)]
 
     @property
     def schedule(self) -> list[tuple[Slot, int]]:
-        """For each round: its slot, and ENC's `round` then, the rounds done in earlier passes."""
+        """List each round's slot, with the number of rounds that earlier passes have done."""
         slots = self.slots
         places = [(self.first_slot + i) % len(slots) for i in range(self.rounds)]
         return [(slots[place], max(i - place, 0)) for i, place in enumerate(places)]
@@ -78,22 +78,22 @@ class BlockCipher(Cipher):
 
     @property
     def closing_slot(self) -> Slot:
-        """Where a group's last round runs."""
+        """Return the slot in which a group's last round runs."""
         return self.schedule[-1][0]
 
     @property
     def idle_slots(self) -> list[Slot]:
-        """Those that a group's last pass skips, since its rounds are done."""
+        """List the slots that a group's last pass skips, because its rounds are done."""
         return self.slots[self.slots.index(self.closing_slot) + 1 :]
 
     @property
     def last_round(self) -> int:
-        """ENC's `round` during a group's last pass."""
+        """Return the value of the ENC header's `round` during a group's last pass."""
         return self.schedule[-1][1]
 
 
 def key_match(key: Key, mode: Mode, rounds_done: int) -> dict[str, Match]:
-    """The key of a row in a table of round keys."""
+    """Make the match fields of an entry in a table of round keys."""
     return {
         "hdr.enc.switch_id": key.switch_id,
         "hdr.enc.epoch": key.epoch,

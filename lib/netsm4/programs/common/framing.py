@@ -48,7 +48,7 @@ class Framing(ABC):
     # Entries.
 
     def entries(self, program: Program, site: Site, keys: Iterable[Key]) -> list[Entry]:
-        """All, in an order that is safe to write. A sender uses the first of its keys."""
+        """List all entries, in an order that is safe to write. A sender uses its first key."""
         entries = self.fixed_entries(program, site)
         epochs: dict[int, int] = {}
         for key in keys:
@@ -62,26 +62,26 @@ class Framing(ABC):
 
     @abstractmethod
     def fixed_entries(self, program: Program, site: Site) -> list[Entry]:
-        """The cipher's lookup tables, and the schedule of passes."""
+        """Make the entries of the cipher's lookup tables and of the schedule of passes."""
 
     def key_entries(self, program: Program, key: Key) -> list[Entry]:
-        """The entries that install one key. Deleting them removes it."""
+        """Make the entries that install one key. Deleting them removes the key."""
         return program.cipher.key_entries(program, key)
 
     def epoch_entries(self, program: Program, switch_id: int, epoch: int) -> list[Entry]:
-        """What makes a sender use that epoch's key. A framing with none cannot rotate keys."""
+        """Make the entries that switch a sender to that epoch. Without any, keys cannot rotate."""
         return []
 
     def session_entries(self, program: Program, site: Site, key: Key) -> list[Entry]:
-        """While a switch holds these, it has not lost the key's sequence numbers."""
+        """List entries whose presence shows that a switch still has the key's sequence numbers."""
         return []
 
     @abstractmethod
     def site_entries(self, program: Program, site: Site) -> list[Entry]:
-        """Ports, routes and policies. It refuses a site that it cannot serve."""
+        """Make the entries of a site's ports, routes and policies, or refuse the site."""
 
     def nonce_entries(self, program: Program, nonce: bytes, counter: int) -> list[Entry]:
-        """For tests only: entries, written last, that give every packet this one nonce."""
+        """Make entries that give every packet this one nonce. Tests write them after the rest."""
         raise Netsm4Error(f"{program.name} takes no nonce; leave out --nonce")
 
     def probe_entries(self, program: Program) -> list[Entry]:
@@ -99,41 +99,41 @@ class Framing(ABC):
             raise Netsm4Error(f"{program.name} takes {takes}, not {size}; it never pads")
 
     def sample_message(self, program: Program, size: int, **addresses: Any) -> bytes:
-        """A message of that size for campaigns to send, the same each time."""
+        """Make a message of that size for campaigns to send. It is the same each time."""
         return random.Random(size).randbytes(size)
 
     @abstractmethod
     def host_frame(self, program: Program, data: bytes, **addresses: Any) -> bytes:
-        """What a host sends to have `data` encrypted. `addresses` are those of `udp_frame`."""
+        """Make a host's frame that carries `data`. `addresses` are the options of `udp_frame`."""
 
     def burst_length(self, frames: Sequence[bytes]) -> int:
-        """How many of these link frames can enter at once with no effect on each other."""
+        """Count the link frames that can enter at once without affecting each other."""
         return len(frames)
 
     def from_capture(self, program: Program, frame: bytes) -> bytes:
-        """A captured UDP packet as a host would send its payload. Other frames stay as they are."""
+        """Put a captured UDP payload into a host's frame. Leave other frames as they are."""
         return frame
 
     @abstractmethod
     def link_frame(self, program: Program, data: bytes, key: Key, nonce: bytes | None) -> bytes:
-        """What a peer sends to have `data` decrypted."""
+        """Make the frame that a peer sends to have `data` decrypted."""
 
     def link_payload(self, program: Program, data: bytes, key: Key, nonce: bytes | None) -> bytes:
-        """What a peer puts after the network's headers to have `data` decrypted."""
+        """Make the bytes that a peer puts after the network headers to have `data` decrypted."""
         return data
 
     @abstractmethod
     def output(self, program: Program, frame: bytes, mode: Mode) -> bytes:
-        """The result in an untagged IPv4 frame that left the switch."""
+        """Take the result out of an untagged IPv4 frame that left the switch."""
 
     def sent_nonce(self, program: Program, frame: bytes) -> bytes | None:
-        """The nonce in a frame that left encrypted, if `output` does not hold it."""
+        """Take the nonce out of an encrypted frame, unless `output` already includes it."""
         return None
 
     # The frames with which it is tried on Intel's model, at `cases.trial_site`.
 
     def case_sizes(self, program: Program) -> Sequence[int]:
-        """All of a few sizes. Of many, those at the ends and at the edges of blocks and frames."""
+        """Choose the sizes to try: all if they are few, and otherwise those at the edges."""
         sizes = program.payload_sizes
         if len(sizes) <= 16:
             return sizes
@@ -142,12 +142,12 @@ class Framing(ABC):
 
     @abstractmethod
     def good_cases(self, program: Program, sizes: Sequence[int]) -> list[Case]:
-        """One packet of each size, which must leave."""
+        """Make one packet of each size. The switch must not drop any of them."""
 
     def odd_cases(self, program: Program) -> list[Case]:
-        """Other headers, clear traffic, and packets that are wrong in one way each."""
+        """Make packets with other headers, clear packets, and packets that each have one fault."""
         return []
 
     def tampered_cases(self, program: Program, frame: bytes) -> list[Case]:
-        """A frame that left by the link, changed in one way each."""
+        """Make copies of a frame that left by the link, each changed in one way."""
         return []

@@ -20,7 +20,7 @@ _COLOUR = re.compile(r"(#[0-9A-Fa-f]{6})?")
 
 @dataclass(frozen=True, kw_only=True)
 class Program:
-    """One build. Make another with `dataclasses.replace(program, keys=...)`."""
+    """A program is one build. Make a variant with `dataclasses.replace(program, keys=...)`."""
 
     name: str
     cipher: Cipher
@@ -60,7 +60,7 @@ class Program:
             )
 
     def p4(self) -> str:
-        """The program's text: one file that includes only core.p4 and the architecture."""
+        """Render the program as one P4 file, which includes only core.p4 and the architecture."""
         parts = {"cipher": self.cipher, "framing": self.framing, "target": self.target}
         return render(self.framing.template, self.templates, program=self, **parts)
 

@@ -18,13 +18,13 @@ _NOTHING = "\0"
 
 
 class _Undefined(jinja2.StrictUndefined):
-    """It also gives its name where an integer is needed, as in `range`."""
+    """An undefined name is also reported where an integer is needed, as in `range`."""
 
     __index__ = jinja2.StrictUndefined.__int__
 
 
 def _whole_lines(value: object) -> object:
-    """A piece of P4 prints without its last line end, and an empty piece takes no line."""
+    """Print a piece of P4 without its last line end, and let an empty piece take no line."""
     if isinstance(value, str | jinja2.environment.TemplateModule) and value != "\n":
         return str(value).rstrip("\n") or _NOTHING
     return value
@@ -45,7 +45,7 @@ def _environment(folder: Path | None) -> jinja2.Environment:
 
 
 def render(template: str, folder: Path | str | None = None, /, **context: object) -> str:
-    """A line `// ==== Title` becomes a banner, and the line `// Contents` a list of them."""
+    """Render a template. Lines `// ==== Title` become banners, and `// Contents` lists them."""
     try:
         text = (
             _environment(as_path(folder).resolve() if folder else None)
@@ -76,6 +76,6 @@ def render(template: str, folder: Path | str | None = None, /, **context: object
 
 
 def p4_digest(source: str) -> str:
-    """SHA-256 of a P4 text with its comments and all white space removed."""
+    """Compute the SHA-256 of a P4 text without its comments and white space."""
     bare = re.sub(r"//[^\n]*|/\*.*?\*/|\s+", "", source, flags=re.DOTALL)
     return hashlib.sha256(bare.encode()).hexdigest()

@@ -11,7 +11,7 @@ Network = IPv4Network | IPv6Network
 
 @dataclass(frozen=True)
 class Key:
-    """A secret, and the name that packets know it by."""
+    """A key is a secret, with the id and the epoch by which packets name it."""
 
     secret: bytes = field(repr=False)
     switch_id: int = 1
@@ -27,7 +27,7 @@ class Route:
 
 @dataclass(frozen=True)
 class Policy:
-    """Protects all that hosts send to `remote`, and all that comes from there to `local`."""
+    """A policy protects what hosts send to `remote`, and what comes from there to `local`."""
 
     local: tuple[Network, ...]
     remote: tuple[Network, ...]
@@ -39,7 +39,7 @@ class Policy:
 
 @dataclass(frozen=True)
 class Site:
-    """Ports are device port numbers.
+    """A site is one switch's ports, routes and policies. Ports are device port numbers.
 
     A prefix may have one route to a host port and one to a link port. Decrypted packets take only
     routes to host ports; the rest take the link port where a prefix has both.
@@ -63,7 +63,7 @@ class Site:
         return (*self.loop_ports, *dict(self.returns))
 
     def port_for(self, mode: Mode) -> int:
-        """A port by which a packet enters to be encrypted, or to be decrypted."""
+        """Return a port by which a packet enters to be encrypted, or to be decrypted."""
         return (self.host_ports if mode is Mode.ENCRYPT else self.link_ports)[0]
 
 
@@ -71,7 +71,7 @@ EVERYWHERE = (IPv4Network("0.0.0.0/0"), IPv6Network("::/0"))
 
 
 def default_site(target: Target) -> Site:
-    """With no testbed file: encrypt all that enters the first port, and decrypt the second's."""
+    """Make a site that encrypts all that enters its first port, and decrypts on its second."""
     host, link = target.first_port, target.first_port + 1
     return Site(
         host_ports=(host,),

@@ -77,7 +77,7 @@ class Drop(IntEnum):
 
     @property
     def reason(self) -> str:
-        """The name under which commands report it."""
+        """Return the name under which commands report this drop."""
         return self.name.lower()
 
 

@@ -47,7 +47,7 @@ class _UdpPolicy(PolicyFields):
 
 
 def epoch_entry(switch_id: int, epoch: int) -> Entry:
-    """The one write that makes a sender use another epoch's key."""
+    """Make the one entry that switches a sender to another epoch's key."""
     return Entry(
         "Ingress.admission.current_epoch",
         {"hdr.enc.switch_id": switch_id},
@@ -131,7 +131,7 @@ def check_site(program: Program, site: Site) -> None:
 
 
 def network_entries(program: Program, site: Site, fields: PolicyFields) -> list[Entry]:
-    """In this order a route never precedes its policy, and a port admits nothing until the end."""
+    """List the policies, then the routes, then the roles, so that nothing leaks during a load."""
     entries = []
     for version in (4, 6) if program.framing.ipv6 else (4,):
         entries += policy_entries(fields, site, version) + _route_entries(site, version)

@@ -32,7 +32,7 @@ class Hashed(UdpFraming):
         return [*entries, *lengths, *schedule.size_entries(program, starts)]
 
     def output(self, program: Program, frame: bytes, mode: Mode) -> bytes:
-        """The hash, without the message that follows it."""
+        """Take the hash out of a frame, without the message that follows it."""
         return super().output(program, frame, mode)[:_HASH_BYTES]
 
 

@@ -17,18 +17,18 @@ class PolicyFields(ABC):
 
     @abstractmethod
     def tcp_port(self, end: str, port: int) -> Matches:
-        """TCP with this port at `end`, which is "src" or "dst"."""
+        """Match TCP with this port at `end`, which is "src" or "dst"."""
 
     @abstractmethod
     def protected(self, policy: Policy) -> Matches | None:
-        """A packet that came through this policy's tunnel. None if the program cannot decrypt."""
+        """Match a packet from this policy's tunnel, or give None if the program cannot decrypt."""
 
     @abstractmethod
     def sender(self, policy: Policy) -> dict[str, int]:
-        """The data of the action `encrypt`."""
+        """Make the parameters of the action `encrypt`."""
 
     def outer(self, policy: Policy, version: int) -> Matches | None:
-        """A packet from the link that has this tunnel's packet inside it, if they are wrapped."""
+        """Match the outer header of this tunnel's packets, if the framing adds one."""
         return None
 
 
@@ -87,7 +87,7 @@ def _rules(fields: PolicyFields, policy: Policy, version: int) -> Iterator[_Rule
 
 
 def policy_entries(fields: PolicyFields, site: Site, version: int) -> list[Entry]:
-    """The entries for one IP version. The rule that passes other traffic comes last."""
+    """Make the policy's entries for one IP version. The last one passes all other traffic."""
     rules = [rule for policy in site.policies for rule in _rules(fields, policy, version)]
     rules.append(_Rule((1, 0, 0), {}, "clear"))
     # Policies that share a local prefix repeat its rule.

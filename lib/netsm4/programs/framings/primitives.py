@@ -98,7 +98,7 @@ class Primitives(UdpFraming):
         yield Entry("Ingress.forward", last, "Ingress.leave", {"next_hop": int(next_hop)})
 
     def _arrivals(self, blocks: int, mode: Mode) -> Iterator[Entry]:
-        """The frame that should begin the second pass, for each amount of padding."""
+        """Expect the frame length with which the second pass begins, for each amount of padding."""
         padded = _UDP_END + chacha.BLOCK_BYTES * blocks
         for pad in _PADS:
             from_host = max(padded - pad, SHORTEST_FRAME)
@@ -129,7 +129,7 @@ class Primitives(UdpFraming):
             yield Entry("Egress.lengths", key, "Egress.resize", changes)
 
     def _sizes(self, program: Program) -> Iterator[Entry]:
-        """A host's message has any length; a peer's is whole blocks."""
+        """Admit a host's message of any length, and a peer's only in whole blocks."""
 
         def row(role: Role, low: int, high: int, action: str, **data: int | Fresh) -> Entry:
             key: dict[str, Match] = {"md.role": int(role), "hdr.udp.length": Range(low, high)}
@@ -177,7 +177,7 @@ class Primitives(UdpFraming):
         return link_header(program, key) + data
 
     def link_frame(self, program: Program, data: bytes, key: Key, nonce: bytes | None) -> bytes:
-        """The 15-byte header goes in front of UDP, which has no checksum."""
+        """Put the 15-byte header in front of UDP, and leave UDP without a checksum."""
         frame = super().link_frame(program, data, key, nonce)
         ip, ports = bytearray(frame[14:_IP_END]), frame[_IP_END : _IP_END + 4]
         ip[9] = self.protocol

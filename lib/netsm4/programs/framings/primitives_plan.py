@@ -43,12 +43,12 @@ class Pass:
 
 
 def inverse(sends: Primitive) -> Primitive:
-    """What undoes a sender's primitives."""
+    """Give the primitives that undo a sender's."""
     return Primitive(sends >> 1)
 
 
 def plan(primitives: Primitive, blocks: int, rounds: int) -> list[Pass]:
-    """The passes of a message of `blocks` blocks.
+    """List the passes of a message of `blocks` blocks.
 
     Keystream blocks 0 to `blocks - 1` encrypt it, if it is encrypted. The one after them gives the
     tag and the next nonce. The CRC is summed a block a pass while the message is plaintext: during

@@ -16,12 +16,12 @@ _ETHERNET, _ENC, _IPV4 = 14, 4, 20
 
 
 def position(data_pos: int, rounds_done: int, mode: Mode) -> dict[str, Match]:
-    """The key of the tables that follow a packet's progress."""
+    """Make the match fields of the tables that follow a packet's progress."""
     return {"hdr.enc.data_pos": data_pos, "hdr.enc.round": rounds_done, "hdr.enc.mode": int(mode)}
 
 
 def check_passes(name: str, cipher: BlockCipher) -> None:
-    """Ingress learns from ENC's `round`, of 8 bits, that a pass is a packet's last."""
+    """Refuse a schedule whose last pass ingress could not tell from ENC's 8-bit `round`."""
     if not 0 < cipher.rounds_per_pass < cipher.first_slot + cipher.rounds < 256:
         raise Netsm4Error(
             f"{name} has {cipher.rounds} rounds and {cipher.rounds_per_pass} a pass; a group must "
@@ -70,7 +70,7 @@ def size_entries(program: Program, starts: Iterable[tuple[Range, int]]) -> list[
 
 
 def length_entries(sizes: Iterable[int], uncut: Iterable[int], state_bytes: int = 0) -> list[Entry]:
-    """The loop frames that agree with their IP length.
+    """Accept the loop frames whose length agrees with their IP header.
 
     IP's length may still count any one of `uncut`, a link header that admission has taken off.
     The shortest frames carry Ethernet's padding.

@@ -25,7 +25,7 @@ def _last_group(size: int) -> int:
 
 
 def _cut(size: int, data_pos: int) -> dict[str, int]:
-    """The plan for one group. It is reached when the groups after it have gone to the front."""
+    """Plan how to cut one group out, once the groups after it have moved to the front."""
     take = min(size - _GROUP * data_pos, _GROUP)
     if take <= 0:
         return {"take": _EMPTY | _IN_FRONT, "skip": 0}
@@ -72,7 +72,7 @@ class Stream(UdpFraming):
         return _last_group(program.payload_sizes[-1]) + 1
 
     def fixed_entries(self, program: Program, site: Site) -> list[Entry]:
-        """In ordered mode each packet starts at the last group, and idles through what it lacks."""
+        """Make the schedule. In ordered mode, a packet idles through the groups that it lacks."""
         groups = self.groups(program)
 
         def start(size: int) -> int:

@@ -57,7 +57,7 @@ class WholeBlocks(UdpFraming):
         yield from schedule.leave_entries(_data_pos(blocks, blocks - 1), rounds)
 
     def nonce_entries(self, program: Program, nonce: bytes, counter: int) -> list[Entry]:
-        """The counter is not sent, so these entries also set the one that decryption starts at."""
+        """Fix the nonce, and the first counter of both modes, since the counter is not sent."""
         self.check_nonce(program, nonce)
         if counter not in range(1 << 32):
             raise Netsm4Error(f"--counter takes 0 to {(1 << 32) - 1}, not {counter}")

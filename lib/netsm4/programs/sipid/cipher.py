@@ -32,7 +32,7 @@ class SipHash(Cipher):
         return 2 * len(self.gresses)
 
     def passes(self, size: int) -> list[list[Step]]:
-        """A message's steps, one for each gress of each pass."""
+        """List a message's steps, one for each gress of each pass."""
         steps: list[Step] = [(f"take_word{i}", {}) for i in range(size // 4)]
         if self.reference:
             steps.append(("take_last", {"length": size}))

@@ -26,7 +26,7 @@ class PaperSm4(Sm4):
     lookup_actions = ("into_x0", "set_b", "into_x0", "into_b")  # of tables t0 to t3
 
     def on(self, target: Target) -> Self:
-        """Three rounds do not fit a gress of Tofino 1, so there it is built without skipping."""
+        """Leave skipping out on Tofino 1, where the three rounds that would need it do not fit."""
         return replace(self, skips=target != TOFINO1)
 
     @property
@@ -46,7 +46,7 @@ class PaperSm4(Sm4):
 
     @property
     def encrypts(self) -> bool:
-        """Whether its passes can stop after exactly 32 rounds. If not, it only compiles."""
+        """Tell whether the passes can stop after exactly 32 rounds. If not, it can only compile."""
         return self.skips or not self.rounds % self.rounds_per_pass
 
     def key_entries(self, program: Program, key: Key) -> list[Entry]:
@@ -64,7 +64,7 @@ class PaperSm4(Sm4):
 
 
 def configuration(blocks: int, rounds_per_gress: int) -> Program:
-    """The paper's NET-SM4(blocks, rounds_per_gress)."""
+    """Make the paper's configuration NET-SM4(blocks, rounds_per_gress)."""
     step = max(64, 16 * blocks)
     return Program(
         name=f"sm4-{blocks}x{rounds_per_gress}",

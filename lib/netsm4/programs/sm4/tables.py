@@ -18,7 +18,7 @@ class Sm4(BlockCipher):
     blocks: int = 4
 
     def round_keys(self, program: Program, key: Key) -> Iterator[tuple[Mode, list[int]]]:
-        """For each mode of a key, in the order in which the rounds take them."""
+        """Give the round keys of each mode of a key, in the order in which the rounds use them."""
         for mode in key.modes:
             inverse = mode is Mode.DECRYPT and not program.framing.forward_only
             yield mode, sm4.round_keys(key.secret[: self.key_bytes], decrypt=inverse)
@@ -27,7 +27,7 @@ class Sm4(BlockCipher):
 def lookup_entries(
     control: str, j: int, action: str, values: Sequence[int], *, ternary: bool
 ) -> list[Entry]:
-    """Table j of one block in one round. A ternary table picks its byte of the word by mask."""
+    """Fill table j of one block in one round. A ternary table picks its byte with a mask."""
     shift = sm4.byte_shift(j)
     return [
         Entry(

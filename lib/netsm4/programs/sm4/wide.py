@@ -20,7 +20,7 @@ class WideSm4(Sm4):
 
     @property
     def kinds(self) -> dict[Slot, str]:
-        """The kind of round in each slot, as its P4 control is named."""
+        """Name the P4 control of the round in each slot."""
         kinds = ("Ternary", "Wide", "Wide", "Wide", "Exact", "Exact", "Ternary", "Closing")
         return dict(zip(self.slots, kinds, strict=True))
 

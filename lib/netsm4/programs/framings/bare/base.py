@@ -20,7 +20,7 @@ Position = tuple[int, ...]  # values of the fields that `Bare.position` names
 
 
 def _out_ports(site: Site) -> list[int]:
-    """The ports that lead to the far end of a tunnel: the link ports among them, if any."""
+    """List the ports that lead to a tunnel's far end. If some are link ports, list only those."""
     far = [network for policy in site.policies for network in policy.remote]
     ports = {route.port for route in site.routes if any(map(route.prefix.overlaps, far))}
     return sorted(ports.intersection(site.link_ports) or ports)
@@ -38,13 +38,13 @@ class Bare(Framing):
 
     @abstractmethod
     def ends(self, program: Program, size: int) -> tuple[Position, Position]:
-        """Where a payload of that size is as its first pass begins, and as its last does."""
+        """Give the position of a payload of that size in its first pass and in its last."""
 
     def match(self, position: Position) -> dict[str, Any]:
         return dict(zip(self.position, position, strict=True))
 
     def varying_bits(self, program: Program) -> dict[str, tuple[int, int]]:
-        """For each field of `position`, the highest and lowest bit that tell passes apart."""
+        """Give, for each field of `position`, the highest and lowest bit that tell passes apart."""
         raise NotImplementedError
 
     def narrow_match(self, program: Program, position: Position) -> dict[str, Any]:
@@ -106,7 +106,7 @@ class Bare(Framing):
         return udp_payload(frame) or b""
 
     def good_cases(self, program: Program, sizes: Sequence[int]) -> list[Case]:
-        """At least eight, so that a program of one size meets both loop ports too."""
+        """Make at least eight packets, so that a program of one size uses both loop ports too."""
         rng = random.Random(0)
         return [
             Case(f"{size} B, no. {n}", Role.HOST, self.host_frame(program, rng.randbytes(size)))
@@ -121,7 +121,7 @@ class Bare(Framing):
         ]
 
     def odd_frames(self, program: Program) -> Iterator[tuple[str, bytes]]:
-        """Frames that are not quite the paper's."""
+        """Make frames that differ from the paper's in one way each."""
         sizes, data = program.payload_sizes, random.Random(1).randbytes
         good = self.host_frame(program, data(sizes[0]))
         yield "unknown EtherType", good[:12] + b"\x88\xcc" + good[14:]

@@ -21,7 +21,7 @@ _NONCE = slice(_MACS + _HEADER.size, _MACS + _HEADER.size + 8)
 
 
 def swap_words(data: bytes) -> bytes:
-    """Between RFC 8439's bytes and the wire's, on which each word is big-endian."""
+    """Convert between RFC 8439's bytes and the wire's, on which each word is big-endian."""
     return struct.pack(f">{len(data) // 4}I", *chacha.words(data))
 
 
@@ -65,7 +65,7 @@ class BareChaCha(Bare):
         ]
 
     def _short_nonce(self, program: Program, nonce: bytes) -> bytes:
-        """RFC 8439's nonce of 12 bytes gives the same state, if its first four are zero."""
+        """Accept RFC 8439's 12-byte nonce too, if its first four bytes are zero."""
         short = nonce.removeprefix(bytes(4)) if len(nonce) == chacha.NONCE_BYTES else nonce
         if len(short) != self.nonce_bytes:
             raise Netsm4Error(
@@ -75,7 +75,7 @@ class BareChaCha(Bare):
         return short
 
     def nonce_entries(self, program: Program, nonce: bytes, counter: int) -> list[Entry]:
-        """The counter is not sent, so these entries also set the one that decryption starts at."""
+        """Fix the nonce, and the first counter of both modes, since the counter is not sent."""
         most = (1 << 32) - len(program.payload_sizes)
         if not 0 <= counter <= most:
             raise Netsm4Error(f"--counter takes 0 to {most}, not {counter}")
@@ -89,7 +89,7 @@ class BareChaCha(Bare):
         return udp_frame(b"")[:_MACS] + header + swap_words(nonce + data)
 
     def host_frame(self, program: Program, data: bytes, **addresses: Any) -> bytes:
-        """The frame has no IP header to put `addresses` in."""
+        """Make the paper's frame. It has no IP header, so `addresses` are ignored."""
         return self._frame(Mode.ENCRYPT, bytes(self.nonce_bytes), data)
 
     def from_capture(self, program: Program, frame: bytes) -> bytes:

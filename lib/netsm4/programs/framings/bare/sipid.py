@@ -23,7 +23,7 @@ class BareSipId(Bare):
     position = ("hdr.udp.length", "hdr.loop.round")
 
     def _steps(self, program: Program, size: int) -> Iterator[tuple[str, Position, str]]:
-        """The gress, position and action of each step of a message."""
+        """List the gress, the position and the action of each step of a message."""
         cipher = cast(SipHash, program.cipher)
         passes = cipher.passes(size)
         steps = (step for each in passes for step in zip(cipher.gresses, each, strict=True))
@@ -31,7 +31,7 @@ class BareSipId(Bare):
             yield gress, (_UDP_BYTES + size, 2 * n), action if n else _START
 
     def steps_of(self, program: Program, gress: str) -> list[str]:
-        """The actions that a gress needs. Its last one comes in a message's last pass."""
+        """List the actions that a gress needs. The last of them runs in a message's last pass."""
         longest = self._steps(program, program.payload_sizes[-1])
         return [action for where, _, action in longest if where == gress]
 

@@ -58,7 +58,7 @@ class BareSm4(Bare):
         ]
 
     def site_entries(self, program: Program, site: Site) -> list[Entry]:
-        """A prefix that has routes to a host port and to a link port takes the link port."""
+        """Add the routes. A prefix with routes to a host port and a link port takes the link."""
         routes = sorted(site.routes, key=lambda route: route.port in site.link_ports)
         ports = {route.prefix: route.port for route in routes if route.prefix.version == 4}
         return super().site_entries(program, site) + [
@@ -72,7 +72,7 @@ class BareSm4(Bare):
         ]
 
     def host_frame(self, program: Program, data: bytes, **addresses: Any) -> bytes:
-        """It names the key whose `switch_id` is 1, unless that is given too."""
+        """Make the paper's frame. It names the key with the id 1, unless `switch_id` is given."""
         enc = ENC.pack(addresses.pop("switch_id", Key.switch_id), Mode.ENCRYPT << 7, 0)
         return ipv4_frame(udp_frame(b"", **addresses), self.protocol, enc + data)
 
