@@ -186,7 +186,7 @@ GENERATOR = [
     "--generator",
     shlex.join([sys.executable, "-IS", "-c", EXTERNAL]) + " {pcap} {packets} {pps}",
 ]
-ONLY_IPV4 = [("ordered = true", ""), *[(f', "fd00:{n}::/64"', "") for n in (1, 2)] * 3]
+ONLY_IPV4 = [(f', "fd00:{n}::/64"', "") for n in (1, 2)] * 3
 # For each shipped file: a program that loads quickly, its payload, edits, and more options.
 LABS = {
     "one-loop": ("sipid", 16, [NIC], []),

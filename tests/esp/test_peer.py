@@ -85,8 +85,9 @@ def there_and_back(cli, folder, source, key, *options):
     common = ["--program", "sm4-esp", "--key", key.hex(), "--json", *options]
     there = cli("pcap", source, folder / "link.pcap", *common)
     back = cli("pcap", folder / "link.pcap", folder / "back.pcap", "--decrypt", *common)
-    assert (there.code, back.code, json.loads(back.out)["dropped"]) == (0, 0, {})
-    return json.loads(there.out)["dropped"], read(folder / "link.pcap"), read(folder / "back.pcap")
+    dropped = json.loads(there.out)["dropped"]
+    assert (there.code, back.code, json.loads(back.out)["dropped"]) == (int(bool(dropped)), 0, {})
+    return dropped, read(folder / "link.pcap"), read(folder / "back.pcap")
 
 
 def test_a_mixed_capture_comes_back_byte_for_byte(cli, tmp_path, secret, peers):

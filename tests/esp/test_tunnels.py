@@ -24,7 +24,7 @@ def lab_file(folder, text):
 
 
 def many_tunnels(count, step=2):
-    head = SHIPPED[: SHIPPED.index("# All that")].replace("ordered = true", "ordered = false")
+    head = "ordered = false\n" + SHIPPED[: SHIPPED.index("# All that")]
     head = head.replace("10.0.1.0/24", "10.1.0.0/16").replace("10.0.2.0/24", "10.2.0.0/16")
     ends = '{{ switch = "{}", key_id = {}, networks = ["10.{}.{}.0/24"] }}'
     return head + "".join(

@@ -2,11 +2,13 @@
 
 import json
 import os
+import threading
 
 import pytest
 
 from netsm4.programs.common.wire import Mode
-from netsm4.testbed.keyring import new_keys, read_keys, switch_keys
+from netsm4.testbed import rotation
+from netsm4.testbed.keyring import locked, new_keys, read_keys, switch_keys, write_key_file
 from netsm4.testbed.testbed_file import read_testbed
 
 SECRET = "0123456789abcdeffedcba9876543210"
@@ -102,3 +104,18 @@ def test_a_damaged_key_file_is_named_never_shown_and_never_overwritten(cli, path
     ran = cli("keys", "make", path)
     assert ran.code == 2 and str(key_file) in ran.err and SECRET[:8] not in ran.err
     assert key_file.read_text(encoding="utf-8") == text
+
+
+def test_a_removal_during_another_command_waits_for_it_and_is_not_undone(cli, path):
+    cli("keys", "make", path)
+    testbed = read_testbed(path)
+    removal = threading.Thread(target=rotation.forget, args=(testbed, [1]))
+    with locked(testbed):
+        before = read_keys(testbed)
+        removal.start()
+        removal.join(0.2)
+        assert removal.is_alive()
+        write_key_file(testbed.key_file, before)
+        rotation.forget(testbed, [2])
+    removal.join()
+    assert read_keys(testbed) == {}

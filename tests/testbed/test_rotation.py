@@ -12,7 +12,7 @@ from netsm4.programs import get_program
 from netsm4.programs.common.site import Key, Policy, Route, Site
 from netsm4.programs.framings.admission import epoch_entry
 from netsm4.testbed import rotation
-from netsm4.testbed.keyring import next_epoch, read_keys, switch_keys
+from netsm4.testbed.keyring import next_epoch, read_keys, switch_keys, write_key_file
 from netsm4.testbed.software import SoftwareSwitch
 
 
@@ -112,6 +112,16 @@ def test_an_old_copy_of_the_key_file_cannot_overwrite_the_keys_in_use(lab):
         list(rotation.rotate(lab, [1]))
     key_file.write_bytes(current)
     assert holds_just_the_key_file(lab)
+
+
+def test_a_key_that_is_removed_between_two_steps_stays_removed(lab):
+    other = read_keys(lab.testbed)[2]
+    for step in rotation.rotate(lab, [1]):
+        if step == "stored the new keys":
+            rotation.forget(lab.testbed, [2])
+    keys = read_keys(lab.testbed)
+    write_key_file(lab.testbed.key_file, keys | {2: other})  # The other tests share this lab.
+    assert list(keys) == [1]
 
 
 def test_every_key_of_a_full_table_encrypts_and_decrypts(openssl):

@@ -8,6 +8,7 @@ import pytest
 from netsm4 import Lab, new_keys, udp_frame
 from netsm4.errors import Netsm4Error
 from netsm4.files import TESTBEDS
+from netsm4.testbed import doctor
 from netsm4.testbed.keyring import switch_keys
 from netsm4.testbed.testbed_file import read_testbed
 
@@ -20,6 +21,36 @@ def test_a_shipped_testbed_gives_entries_and_names_only_this_machine(path):
     for name, switch in testbed.switches.items():
         assert testbed.program_for(name).site_entries(testbed.site(name))
         assert switch.address is None or ip_address(switch.address.split(":")[0]).is_loopback
+
+
+@pytest.mark.parametrize("path", sorted(TESTBEDS.glob("*.toml")), ids=lambda path: path.stem)
+def test_a_shipped_testbed_opens_no_port_and_says_if_it_protects_nothing(path):
+    testbed, first_line = read_testbed(path), path.read_text(encoding="utf-8").partition("\n")[0]
+    assert [tunnel.clear_tcp_port for tunnel in testbed.tunnels] == [None]
+    assert ("protects nothing" in first_line) == (testbed.program.name != "sm4-esp")
+
+
+def test_packets_keep_their_order_unless_the_file_or_a_campaign_says_otherwise(edited):
+    assert read_testbed(edited("esp")).site("a").ordered
+    assert not read_testbed(edited("esp"), measuring=True).ordered
+    assert not read_testbed(edited("esp", ("format = 1", "ordered = false"))).ordered
+    assert not read_testbed(edited("laptop")).ordered  # Its program cannot keep order.
+
+
+def test_a_tofino_2s_cables_have_a_connector_each(edited):
+    def notes(path):
+        spec = read_testbed(path).only()
+        return [text for _, text in doctor._connectors(spec)]
+
+    assert notes(edited("tofino2")) == []
+    (note,) = notes(edited("tofino2", ("port = 16,", "port = 12,")))
+    assert "port 12 is on the upper half" in note
+
+
+def test_a_host_port_that_returns_to_ones_own_pipe_is_looped(edited):
+    testbed = read_testbed(edited("laptop", ('role = "host"', 'role = "host", returns_to = 196')))
+    assert testbed.site().returns == ((0, 196),)
+    assert [port.loopback for port in testbed.only().front_ports("host", "link")] == [True, False]
 
 
 def test_the_papers_labs_have_its_numbers_of_ports():
@@ -62,11 +93,13 @@ def test_a_file_typed_on_windows_in_capitals_means_the_same(edited):
         (LOOP, '{ port = 8, role = "generator" }', "port 8 has no packet generator"),
         (LOOP, '{ port = 8, role = "loop", routes = "10.9.0.0/16" }', "takes no routes"),
         (LOOP, '{ port = 8, role = "host", routes = "10.0.1.0/24" }', "routed twice"),
+        (LOOP, '{ port = 68, role = "loop", returns_to = 324 }', "only a host port"),
+        (LOOP, '{ port = 68, role = "host", returns_to = 8 }', "in the cipher's pipe"),
         (LOOP, "{ port = 68 }", "switches #1 ports #3 role is missing"),
         ('fec = "rs"', 'fec = "reed"', "fec is 'reed'.*'none', 'fc' or 'rs'"),
         ("pass_arp =", "pas_arp =", "did you mean pass_arp"),
         ("[[tunnels]]", "[[tunnel]]", "did you mean tunnels"),
-        ("clear_tcp_port = 18515", "ordered = true", "wrong table"),
+        ("# clear_tcp_port = 18515", "ordered = true", "wrong table"),
         ('["10.0.1.0/24"', '["10.0.1.1/24"', "10.0.1.1/24 has host bits set"),
         ("key_id = 2", "key_id = 1", "key_id 1 is used twice"),
         ('switch = "b"', 'switch = "c"', "names switch 'c'; use a, b"),
@@ -76,7 +109,7 @@ def test_a_file_typed_on_windows_in_capitals_means_the_same(edited):
         ('"127.0.0.1:50053"', '"127.0.0.1"', "is not HOST:PORT"),
         ('"b:4"', '"b:68"', "b:68 is no host or link port"),
         ('"b:4"', '"a:4"', "a:4 is used twice"),
-        ('"sm4-ctr"', '"sm4-4x2"', "no ordered mode"),
+        ('"sm4-ctr"', '"sm4-4x2"\nordered = true', "no ordered mode"),
         ('"sm4-ctr"', '"sm5"', "there is no program 'sm5'"),
         ('kind = "tofino"', 'chip = "tofino2"', "did you mean target"),
         ('kind = "tofino"', 'kind = "tofino"\ntarget = "tofino3"', "there is no target 'tofino3'"),
@@ -99,8 +132,8 @@ def test_a_mistake_is_named_with_its_file(edited, old, new, message):
     ("old", "new", "message"),
     [
         ('port = 6, role = "generator"', 'port = 68, role = "generator"', "use 6 or 134"),
-        ('port = 16, role = "loop", gbps = 100', 'port = 1, role = "loop"', "only 50 Gbps"),
-        ('port = 16, role = "loop", gbps = 100', 'port = 20, role = "loop", gbps = 400', "of 8"),
+        ('port = 24, role = "loop", gbps = 100', 'port = 1, role = "loop"', "only 50 Gbps"),
+        ('port = 24, role = "loop", gbps = 100', 'port = 28, role = "loop", gbps = 400', "of 8"),
         ('"sm4-fast"', '"aes-128"', "not ported to Tofino 2"),
     ],
 )

@@ -37,6 +37,7 @@ def replay(
     *,
     force: bool | None = None,
     reframe: Callable[[bytes], bytes] = bytes,
+    admits: Callable[[bytes], bool] = lambda frame: True,
     at_once: int | None = None,
     burst_length: Callable[[Sequence[bytes]], int] = len,
     shortest: int = 0,
@@ -45,6 +46,7 @@ def replay(
 ) -> Replayed:
     """Put every packet into `port`, and write what leaves, in the input's order and times.
 
+    A frame that `admits` turns down is lost before it enters the switch.
     `at_once` is the most packets that the program can hold, and `burst_length` says how many of
     those may enter together. A frame under `shortest` bytes is padded with zeros, as a port pads
     it. Without `write_empty`, `target` stays as it was if every packet is dropped. `in_time` sends
@@ -64,6 +66,7 @@ def replay(
         shown = 0
         batches = _in_time(capture, switch) if in_time else capture.batches(at_once or BATCH)
         for batch in _bursts(batches, burst_length):
+            offered, batch = len(batch), [packet for packet in batch if admits(packet.frame)]
             first = switch.inject(port, [reframe(packet.frame) for packet in batch]).start
             left = []
             while switch.in_flight:
@@ -74,8 +77,8 @@ def replay(
             for out in sorted(left):
                 write(Packet(out.frame.ljust(shortest, b"\0"), batch[out.packet - first].time_ns))
             ports.update(out.port for out in left)
-            read, written = read + len(batch), written + len(left)
-            lost += len(batch) - len({out.packet for out in left})
+            read, written = read + offered, written + len(left)
+            lost += offered - len({out.packet for out in left})
             advance(capture.position - shown)
             shown = capture.position
         advance(capture.size - shown)
@@ -95,7 +98,7 @@ def _bursts(
 
 
 def _in_time(capture: Capture, switch: Switch) -> Iterator[list[Packet]]:
-    """The packets of each instant, once the clock is there. It counts from the first packet."""
+    """Yield the packets of each instant, once the clock has come that far from the first one."""
     start = None
     for batch in capture.batches(BATCH):
         for time_ns, together in groupby(batch, lambda packet: packet.time_ns):

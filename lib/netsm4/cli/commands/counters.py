@@ -1,4 +1,4 @@
-"""`netsm4 counters`: what a testbed's switches have carried and dropped."""
+"""`netsm4 counters`: show what a testbed's switches have carried and dropped."""
 
 import json
 import sys
@@ -9,10 +9,11 @@ _COLUMNS = ("sent_packets", "sent_bytes", "delivered_packets", "delivered_bytes"
 
 
 def command(path: TestbedFile, as_json: AsJson = False) -> None:
-    """Show each switch's drops and, for sm4-esp, each tunnel's packets and bytes.
+    """Show why each switch has dropped packets and, for sm4-esp, what each tunnel has carried.
 
     Example: netsm4 counters esp.toml
     """
+    from netsm4.testbed.advice import explain_drops
     from netsm4.testbed.lab import Lab
     from netsm4.testbed.testbed_file import read_testbed
 
@@ -32,5 +33,5 @@ def command(path: TestbedFile, as_json: AsJson = False) -> None:
     for cells in [names, *([row.get(name, "-") for name in names] for row in rows)] if rows else []:
         print("{:>5}  {:20} {:>13} {:>14} {:>18} {:>16}".format(*cells))
     for name, reasons in drops.items():
-        counted = ", ".join(f"{count} as {reason}" for reason, count in reasons.items())
-        print(f"switch {name} dropped {counted or 'nothing'}")
+        for line in explain_drops(testbed.program, reasons) if reasons else ["dropped nothing"]:
+            print(f"switch {name} {line}")

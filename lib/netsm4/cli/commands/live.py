@@ -1,4 +1,4 @@
-"""`netsm4 live`: real network programs through two software switches."""
+"""`netsm4 live`: let real network programs talk through two software switches."""
 
 import json
 import os
@@ -32,16 +32,22 @@ def command(
         str | None, typer.Option(help="What to run on the near host, 10.0.1.1 by default.")
     ] = None,
     program: Annotated[
-        str | None, typer.Option(help="The switches' program; sm4-esp also carries ping and TCP.")
+        str | None,
+        typer.Option(
+            help="The switches' program: sm4-esp, or the one that --testbed names, by default."
+        ),
     ] = None,
     testbed: Annotated[
-        Path | None, typer.Option(help="A testbed file, run in software, for two-switches.toml.")
+        Path | None, typer.Option(help="A testbed file to run in software, in place of esp.toml.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Let two programs talk through two switches, in network namespaces. Needs Linux and root.
+    """Let two programs talk through two switches, and search their link for plaintext.
 
-    Example: sudo netsm4 live --program sm4-esp --out live
+    It builds the network from namespaces of its own, which needs Linux and root. The exit code is 1
+    if the client fails, or if the link shows 8 bytes in a row of what the hosts sent.
+
+    Example: sudo netsm4 live --out live
     """
     if sys.platform != "linux" or os.geteuid() != 0:
         raise Netsm4Error(

@@ -18,8 +18,10 @@ class Host:
 
 
 def live_testbed(path: Path | None, program: str | None) -> Testbed:
-    """A file's lab, or the shipped one, in software. `program` replaces the one that it names."""
-    testbed = read_testbed(path or TESTBEDS / "two-switches.toml").in_software()
+    """Give a file's lab, or the shipped one, in software. `program` replaces the file's own."""
+    testbed = read_testbed(path or TESTBEDS / "esp.toml").in_software()
+    if path is None:  # The hosts are told each other's addresses, so not even ARP crosses in clear.
+        testbed = replace(testbed, pass_arp=False)
     if program is None:
         return testbed
     chosen = get_program(program, testbed.program.target)
@@ -27,18 +29,18 @@ def live_testbed(path: Path | None, program: str | None) -> Testbed:
         raise Netsm4Error(
             f"{chosen.name} cannot protect a tunnel in both directions; use sm4-esp or sm4-ctr"
         )
-    # In order, every packet takes the passes of the longest: too slow unless a file asks for it.
-    return replace(testbed, program=chosen, ordered=testbed.ordered and path is not None)
+    turned_off = testbed.program.framing.keeps_order and not testbed.ordered
+    return replace(testbed, program=chosen, ordered=chosen.framing.keeps_order and not turned_off)
 
 
 def hosts(testbed: Testbed) -> tuple[Host, Host]:
-    """One at each end of the first tunnel: the client, and the server."""
+    """Choose the client's host and the server's, one at each end of the first tunnel."""
     near, far = testbed.tunnels[0].ends
     return _host(testbed, near), _host(testbed, far)
 
 
 def _host(testbed: Testbed, end: End) -> Host:
-    """The first address of the end's IPv4 networks that an uncabled host port leads to."""
+    """Find the first address of the end's IPv4 networks that an uncabled host port leads to."""
     cabled = {jack for cable in testbed.cables for jack in cable}
     for port in testbed.switches[end.switch].ports if end.switch else ():
         jack = (end.switch or "", port.port)
@@ -49,5 +51,5 @@ def _host(testbed: Testbed, end: End) -> Host:
                     return Host(IPv4Address(next(iter(narrower.hosts()))), jack)
     raise Netsm4Error(
         f"{testbed.path}: live needs a switch at each end of the first tunnel, with a host port "
-        "that routes one of that end's IPv4 networks; see testbeds/two-switches.toml"
+        "that routes one of that end's IPv4 networks; see testbeds/esp.toml"
     )

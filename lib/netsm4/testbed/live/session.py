@@ -14,7 +14,7 @@ from netsm4.errors import Netsm4Error
 from netsm4.outputs import check_free
 from netsm4.packets.captures import Packet, write_capture
 from netsm4.packets.frames import udp_payload
-from netsm4.packets.ip import ip_packet
+from netsm4.packets.ip import ESP, UDP, ip_packet, transport
 from netsm4.packets.leaks import leaked
 from netsm4.programs.common.program import Program
 from netsm4.programs.common.wire import LINK_HEADER_BYTES, VERSION
@@ -30,6 +30,7 @@ _ECHO = (sys.executable, "-I", echo.__file__)
 _ECHO_SIZES = (1, 15, 64, 200, 320)
 _PATIENCE_SECONDS = 10
 _LINK_MTU = 1600  # a host's 1,500 B, and what encryption adds
+_ETHERNET_BYTES, _ARP_BYTES, _ARP = 14, 28, b"\x08\x06"
 _COMPARED = 10_000  # packets that are kept, from each side, for the search for plaintext
 
 
@@ -62,7 +63,7 @@ def talk(
         lab.load(new_keys(testbed))
 
         def plug_in() -> InterfaceWire:
-            """Each tap hears what arrives at one switch port; the first two are the hosts'."""
+            """Start the switches, and tap what arrives at each port, the hosts' two first."""
             for name, switch in lab.network.switches.items():
                 ports = {port: one for (owner, port), one in interfaces.items() if owner == name}
                 stack.enter_context(attach(switch, ports))
@@ -80,7 +81,8 @@ def talk(
                 from_host = tap < len(ends)
                 kept = sent if from_host else overheard
                 kept += [
-                    _payload(program, frame, from_host) for frame in frames[: _COMPARED - len(kept)]
+                    secret_part(program, frame, from_host)
+                    for frame in frames[: _COMPARED - len(kept)]
                 ]
                 if from_host:
                     datagrams += sum(udp_payload(frame) is not None for frame in frames)
@@ -97,7 +99,7 @@ def talk(
 def _cable(
     testbed: Testbed, middle: Namespace, ends: dict[Host, Namespace]
 ) -> dict[SwitchPort, str]:
-    """Make the hosts' cables and the testbed's. Gives the interface at each switch port."""
+    """Make the hosts' cables and the testbed's, and give the interface at each switch port."""
     jacks = [host.jack for host in ends] + [jack for cable in testbed.cables for jack in cable]
     interfaces = {jack: f"port{n}" for n, jack in enumerate(jacks)}
     for host, namespace in ends.items():
@@ -111,7 +113,7 @@ def _cable(
 
 
 def _echo_client(program: Program, server: Host) -> list[str]:
-    """Datagrams of sizes that the program takes and, if it takes any packet, ping and TCP."""
+    """Ask for datagrams that the program takes and, if it takes any packet, for ping and TCP."""
     sizes = program.payload_sizes
     tasks = [str(size) for size in _ECHO_SIZES if size in sizes] or [str(sizes[0])]
     if program.framing.whole_packets:
@@ -119,12 +121,22 @@ def _echo_client(program: Program, server: Host) -> list[str]:
     return [*_ECHO, "ask", str(server.address), *tasks]
 
 
-def _payload(program: Program, frame: bytes, from_host: bool) -> bytes:
-    """What should be secret in a frame. A nonce's small numbers could match one by chance."""
+def secret_part(program: Program, frame: bytes, from_host: bool) -> bytes:
+    """Give the bytes of a frame of any protocol that the search for plaintext compares.
+
+    It leaves out the headers that the program sends in clear, and the nonce on the link, whose
+    small numbers could match a payload by chance.
+    """
+    packet = ip_packet(frame)
+    if packet is None:
+        headers = _ETHERNET_BYTES + _ARP_BYTES * (frame[12:14] == _ARP)
+        return frame[headers:].rstrip(b"\0")  # Ethernet pads with zeros.
+    protocol, body = transport(packet)
     if program.framing.whole_packets:
-        packet = ip_packet(frame) or b""
-        return packet[20 + 16 :] if not from_host and packet[9:10] == bytes([50]) else packet[20:]
-    payload = udp_payload(frame) or b""
+        return body[8 + program.nonce_bytes :] if protocol == ESP and not from_host else body
+    if protocol != UDP:
+        return body
+    payload = body[8:]
     sealed = not from_host and payload[:1] == bytes([VERSION])
     return payload[LINK_HEADER_BYTES + program.nonce_bytes :] if sealed else payload
 
@@ -132,7 +144,7 @@ def _payload(program: Program, frame: bytes, from_host: bool) -> bytes:
 def _traffic(
     taps: InterfaceWire, client: subprocess.Popen[bytes], lab: Lab
 ) -> Iterator[tuple[int, list[bytes]]]:
-    """What the taps hear while the client runs, and until the network is quiet after it."""
+    """Yield what the taps hear while the client runs, and until the network is quiet after it."""
     while client.poll() is None:
         yield from taps.collect(1, 0.1).items()
     deadline = time.monotonic() + _PATIENCE_SECONDS
