@@ -101,7 +101,7 @@ def test_users_file_with_a_figures_name_is_never_overwritten(cli, run, few_figur
     ("lines", "message"),
     [
         (("program,payload_bytes,gbps", "sm4-4x2,64,7", "sm4-4x2,128,-4"), "s.csv:3"),
-        (("program,gbps", "sm4-4x2,7"), "s.csv:1: no column payload_bytes"),
+        (("program,gbps", "sm4-4x2,7"), "s.csv:1: there is no column payload_bytes"),
         (("program,payload_bytes,gbps",), "nothing to analyze"),
     ],
 )
@@ -122,9 +122,8 @@ def test_a_rename_that_fits_no_file_gets_a_warning(cli, run, few_figures, tmp_pa
     run.write("b.csv", "program,payload_bytes,Speed", "sm4-fast,64,11.9")
     columns = ("--column", "speed=gbps", "--column", "temprature=note")
     ran = cli("analyze", run.path, *columns, "--out", tmp_path / "out", "--json")
-    assert [warning for warning in json.loads(ran.out)["warnings"] if "--column" in warning] == [
-        "--column temprature=note did nothing, as no file has that column; "
-        "did you mean temperature?"
+    assert [warning for warning in json.loads(ran.out)["warnings"] if "renamed" in warning] == [
+        "no file has a column temprature, so nothing was renamed; did you mean temperature?"
     ]
 
 

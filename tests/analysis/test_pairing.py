@@ -12,7 +12,7 @@ def test_link_that_the_clear_run_does_not_fill_decides_nothing(run):
     run.write("r.csv", RATES, "100,no,65536,1,9.1", "100,yes,65536,1,9.0")
     assert run.verdict("sm4.full_bandwidth")["verdict"] == "needs hardware"
     (warning,) = run.evidence().warnings
-    assert "r.csv:2: the run in clear does not fill the link, with 9.1 of 100 Gbps" in warning
+    assert "r.csv:2: the unencrypted run does not fill the link, with 9.1 of 100 Gbps" in warning
 
 
 def test_short_messages_that_fill_no_link_raise_no_warning_beside_long_ones_that_do(run):
@@ -46,7 +46,7 @@ def test_overhead_is_taken_within_a_setup(run, column, a, b):
 def test_another_setups_run_in_clear_is_no_baseline(run):
     run.write("r.csv", f"{TRIPS},lab", "100,no,64,1,4,a", "100,yes,64,1,27,a", "100,yes,64,1,35,b")
     assert run.verdict("sm4.rtt_overhead")["verdict"] == "confirmed"
-    assert "r.csv:4: no run in clear has the same setup" in run.evidence().warnings[0]
+    assert "r.csv:4: no unencrypted run has the same setup" in run.evidence().warnings[0]
 
 
 def test_one_run_in_clear_serves_the_conditions_that_it_leaves_empty(run):

@@ -1,4 +1,4 @@
-"""A researcher's rows: their own columns, their spellings, and what cannot be true."""
+"""A researcher's rows: their spellings, and what cannot be true."""
 
 import pandas as pd
 import pytest
@@ -10,11 +10,9 @@ from netsm4.analysis.style import look
 from netsm4.files import DATA
 from netsm4.programs import named_programs
 from netsm4.records.impossible import possible_rows
-from netsm4.records.observations import without_observations
 from netsm4.records.reading import read_file
 
 SWEEP = "program,payload_bytes,loop_ports,trial,offered_pps,received_pps"
-STEPS = ["7e6,7e6", "14.4e6,14.4e6", "16e6,13e6", "20e6,11e6"]
 
 
 @pytest.fixture
@@ -24,55 +22,6 @@ def table(tmp_path):
         return read_file(tmp_path / "mine.csv")
 
     return read
-
-
-def sweep(heading, cells, steps=STEPS):
-    rows = (f"sm4-4x2,64,1,1,{step},{cell}" for step, cell in zip(steps, cells, strict=True))
-    return f"{SWEEP},{heading}", *rows
-
-
-def test_a_loss_column_and_a_label_leave_one_sweep_with_its_peak(run):
-    lines = sweep("loss_pct", [0, 0, 18.75, 45])
-    run.write("s.csv", *(line.replace("sm4-4x2", '"Net-SM4 (4, 2)"') for line in lines))
-    evidence = run.evidence()
-    mine, peak = evidence.rates.query("source == 'measured'"), pytest.approx(7.3728)
-    assert mine[["program", "gbps", "saturated"]].values.tolist() == [["sm4-4x2", peak, True]]
-    assert evidence.warnings == []
-
-
-@pytest.mark.parametrize(
-    "cells", [(10, 10, 30, 30), (1, 2, 3, 4), (40, 41, 40, 41), ("ok", "ok", "ok", "drops")]
-)
-@pytest.mark.parametrize("steps", [STEPS, STEPS[::-1]], ids=["rising", "falling"])
-def test_a_column_that_changes_along_a_sweep_is_no_setup(table, cells, steps):
-    assert "mine" not in without_observations(*table(*sweep("mine", cells, steps)))[0]
-
-
-@pytest.mark.parametrize(
-    ("cables", "steps"),
-    [
-        ("aaaabbbb", STEPS * 2),
-        ("abababab", [step for step in STEPS for _ in "ab"]),
-        ("aaaabbbb", [*STEPS, "1e6,1e6", "2e6,2e6", "3e6,2e6", "4e6,2e6"]),
-    ],
-    ids=["one-after-the-other", "alternating", "other-rates"],
-)
-def test_a_column_with_a_sweep_for_each_value_is_a_setup(table, cables, steps):
-    cells = [f"{cable},{at * 1.5}" for at, cable in enumerate(cables)]
-    rows, _ = without_observations(*table(*sweep("cable,cpu", cells, steps)))
-    assert "".join(rows["cable"]) == cables and "cpu" not in rows
-
-
-def test_what_is_read_off_for_each_sample_or_trial_is_no_setup(table):
-    samples = (f"x,64,1,5000,{n},{n % 2}" for n in range(20))
-    heading = "program,payload_bytes,trial,latency_ns,number,qos"
-    rows, _ = without_observations(*table(heading, *samples))
-    assert "number" not in rows and "qos" in rows
-    trials = (f"x,64,{n},7,4{n}.5,{n}000" for n in (1, 2, 3))
-    rows, said = without_observations(*table("program,payload_bytes,trial,gbps,cpu,mtu", *trials))
-    assert "cpu" not in rows and "mtu" in rows
-    assert "column cpu" in said[0] and "taken for a reading" in said[0]
-    assert "taken for a setup" in said[1] and said[1].endswith("--column mtu=note")
 
 
 def named(*programs):
@@ -87,9 +36,10 @@ def test_every_program_is_known_by_its_label_and_by_its_name_typed_otherwise():
 
 
 def test_usual_spellings_are_known_and_a_near_miss_gets_a_hint():
-    usual = "SM4 4×2", "NET-SM4(4,2) as published", "AES256", "P4-ChaCha20", "FPGA"
+    usual = "SM4 4×2", "NET-SM4(4,2) as published", "AES256", "P4-ChaCha", "FPGA"
     assert named(*usual) == (["sm4-4x2", "sm4-4x2-paper", "aes-256", "chacha20", "FPGA"], [])
-    for typed, meant in (("NET-SM4", "sm4-4x2"), ("sm4-fsat", "sm4-fast")):
+    assert named("NET-SM4", "p4-aes") == (["sm4-4x2", "aes-256"], [])
+    for typed, meant in (("P4-ChaCha20", "chacha20"), ("sm4-fsat", "sm4-fast")):
         names, (hint,) = named(typed)
         assert names == [typed] and hint.startswith("a.csv:2") and hint.endswith(f"{meant}?")
 
@@ -97,10 +47,10 @@ def test_usual_spellings_are_known_and_a_near_miss_gets_a_hint():
 @pytest.mark.parametrize(
     ("heading", "true", "false", "said"),
     [
-        ("payload_bytes,gbps", "64,7.365", "64,7365", "is it in Mbps?"),
-        ("payload_bytes,gbps,loop_ports", "64,214,30", "64,214,1", "check loop_ports"),
+        ("payload_bytes,gbps", "64,7.365", "64,7365", "is it in Mbps"),
+        ("payload_bytes,gbps,loop_ports", "64,214,30", "64,214,1", "is loop_ports"),
         ("payload_bytes,gbps,pps", "64,7,14.4e6", "64,14.976,14.4e6", "are 7.373 Gbps"),
-        ("payload_bytes,trial,latency_ns", "64,1,5000", "64,1,5", "is it in µs?"),
+        ("payload_bytes,trial,latency_ns", "64,1,5000", "64,1,5", "is it in µs"),
         ("link_gbps,encrypted,bytes,trial,rtt_us", "10,y,64,1,9", "10,y,64,2,0", "0 µs"),
         ("sram,tcam,vliw,phv,hash_units", "9,9,9,9,9", "9,9,9,182,9", "phv is over 100%"),
         (SWEEP[8:], "64,1,1,7e6,7.01e6", "64,1,2,7e6,14e6", "more than the 7,000,000 offered"),
@@ -113,13 +63,13 @@ def test_usual_spellings_are_known_and_a_near_miss_gets_a_hint():
     ],
 )
 def test_a_row_that_cannot_be_true_is_left_out_with_its_line(table, heading, true, false, said):
-    kind, rows = table(f"program,{heading}", f"sm4-4x2,{true}", f"sm4-4x2,{false}")
-    kept, (warning,) = possible_rows(kind, rows, ["sm4-4x2"])
+    kind, rows = table(f"program,{heading}", f"mine,{true}", f"mine,{false}")
+    kept, (warning,) = possible_rows(kind, rows)
     assert list(kept["line"]) == [2] and "mine.csv:3: " in warning and said in warning
 
 
-def test_another_system_is_not_held_to_a_switchs_ports(table):
-    assert possible_rows(*table("program,payload_bytes,gbps", "FPGA,64,400"), ["sm4-4x2"])[1] == []
+def test_a_system_without_loop_ports_is_not_held_to_them(table):
+    assert possible_rows(*table("program,payload_bytes,gbps,loop_ports", "FPGA,64,400,0"))[1] == []
 
 
 def test_one_impossible_step_keeps_its_whole_trial_from_deciding(run):

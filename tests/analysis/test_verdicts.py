@@ -125,7 +125,7 @@ def test_a_rate_above_the_links_is_named_and_decides_nothing(run):
 def test_a_rate_above_the_links_cannot_hide_in_a_mean(run):
     rows = ("100,no,64,1,92", "100,yes,64,1,50", "100,yes,64,2,134")
     run.write("r.csv", "link_gbps,encrypted,bytes,trial,gbps", *rows)
-    assert run.verdict("sm4.full_bandwidth")["verdict"] == "needs hardware"
+    assert run.verdict("sm4.full_bandwidth")["verdict"] == "differs"
 
 
 @pytest.mark.parametrize(("passes", "verdict"), [(16, "confirmed"), (17, "differs")])

@@ -165,7 +165,7 @@ def test_a_run_in_clear_from_another_setup_is_no_baseline(run, column):
     run.write("r.csv", header, "100,no,64,1,4,old", "100,yes,64,1,27.4,new")
     assert run.verdict("sm4.rtt_overhead")["verdict"] == "needs hardware"
     (warning,) = run.evidence().warnings
-    assert "r.csv:3: no run in clear" in warning and f"--column {column}=note" in warning
+    assert "r.csv:3: no unencrypted run" in warning
     remark = run.evidence(columns={column: "note"})
     assert remark.round_trip_pairs["clear"].tolist() == [4] and not remark.warnings
 
@@ -176,23 +176,22 @@ def test_a_run_in_clear_from_another_setup_is_no_baseline(run, column):
         ("lab", "AB", "published"),
         ("chip", ("Tofino 1 Wedge 32X", "Tofino 1 Wedge 65X"), "published"),
         ("lab", "AA", "measured"),
-        ("mode", ("ecb", "stream"), "measured"),
+        ("mode", ("ecb", "stream"), "published"),
     ],
 )
-def test_programs_are_compared_only_on_the_same_equipment(run, column, cells, source):
+def test_programs_are_compared_only_within_a_setup(run, column, cells, source):
     rows = (f"sm4-4x2,64,7.36,{cells[0]}", f"chacha20,64,3.6,{cells[1]}")
     run.write("t.csv", f"program,payload_bytes,gbps,{column}", *rows)
     assert run.verdict("sm4.gain_over_chacha")["source"] == source
-    warned = ["differs between programs" in warning for warning in run.evidence().warnings]
-    assert warned == [True] * (cells == "AB")
+    assert bool(run.evidence().grouping) == (source == "published")
 
 
 @pytest.mark.parametrize(
     ("heading", "clear", "encrypted", "said"),
     [
-        ("bytes,rtt_us", "64,0.004", "64,0.0274", "is it in ms?"),
+        ("bytes,rtt_us", "64,0.004", "64,0.0274", "is it in ms"),
         ("bytes,rtt_us", "8388608,4", "8388608,27.4", "too short for 8,388,608 B"),
-        ("bytes,gbps", "4096,70", "4096,97", "is column encrypted swapped?"),
+        ("bytes,gbps", "4096,70", "4096,97", "is the column encrypted swapped?"),
     ],
 )
 def test_rdma_results_that_cannot_be_true_confirm_nothing(run, heading, clear, encrypted, said):
@@ -230,10 +229,7 @@ def test_a_table_shows_the_share_of_the_phv_that_its_verdict_takes(report):
     assert table.loc["chacha20-paper", "phv_bits"] == ours["sm4.table1.chacha.phv"]
 
 
-@pytest.mark.parametrize(
-    ("column", "clear", "encrypted"),
-    [("cipher", "none", "sm4"), ("started", "10:02", "10:15"), ("temp_c", 41, 43)],
-)
+@pytest.mark.parametrize(("column", "clear", "encrypted"), [("timestamp", "10:02", "10:15")])
 def test_a_remark_on_each_rdma_run_does_not_part_them(run, column, clear, encrypted):
     header = f"link_gbps,encrypted,bytes,trial,rtt_us,{column}"
     run.write("a.csv", header, f"100,no,64,1,4,{clear}")

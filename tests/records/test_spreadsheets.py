@@ -59,6 +59,7 @@ def test_a_file_saved_another_way_gives_the_same_rows(saved, text):
         ("program,keys\na,３８３８\n", "keys", [3838]),
         (LATENCY + "a;64;1;12.104\na;64;1;2.406.241\n", "latency_ns", [12104, 2406241]),
         (LATENCY + "a;64;1;12,104\na;64;1;12,5\n", "latency_ns", [12.104, 12.5]),
+        (LATENCY + "a;64;1;12,104\n", "latency_ns", [12.104]),
         (LATENCY + "a;64;1;12'104\n", "latency_ns", [12104]),
         ("program,payload_bytes,pps\na,16,125000000\n", "gbps", [16]),
     ],
@@ -107,12 +108,12 @@ def test_table_two_can_be_typed_as_the_paper_prints_it(saved):
         (SWEEP + "a,0,1,1,5,4\n", "payload_bytes is '0'"),
         (SWEEP + "a,64,1,1,5,4,5\n", ":2: 7 cells under 6 headings"),
         (SWEEP + '"a,64,1,1,5,4\nb,64,1,1,5,4\n"c",64,1,1,5,4\n', ":2: rows inside a quoted cell"),
-        ("title\n" + SWEEP.replace("trial,", ""), ":2: no column trial"),
-        (SWEEP.replace(",received_pps", ""), ":1: no column received_pps"),
-        (SWEEP.replace("trial", "gbps"), ":1: no column trial"),
+        ("title\n" + SWEEP.replace("trial,", ""), ":2: there is no column trial"),
+        (SWEEP.replace(",received_pps", ""), ":1: there is no column received_pps"),
+        (SWEEP.replace("trial", "gbps"), ":1: there is no column trial"),
         (LATENCY + "a;64;1;12.104\n", ":2: latency_ns is '12.104', which is ambiguous"),
-        (LATENCY + "a;64;1;12,104\n", "write 12104 if it is thousands, or 12,1040 if not"),
-        ("program;payload_bytes;gbps\na;64;6,8\nb;64;7.365\n", ":3: gbps is '7.365', which is amb"),
+        ('program,payload_bytes,gbps\na,64,"7,365"\n', "write 7365 if it is thousands, or 7,3650"),
+        ("program;payload_bytes;gbps\na;64;6,8\nb;64;3.6\nc;64;7.365\n", ":4: gbps is '7.365', wh"),
         ("program,payload_bytes,gbps\na,64,\n", ":2: no gbps or pps"),
         ("program,payload_bytes,gbps,Gbps\n", ":1: 2 columns are gbps"),
         ("program,payload_bytes,,gbps\na,64,7,3\n", ":2: '7' is under no heading"),
@@ -147,13 +148,13 @@ def test_other_headings_are_renamed_on_request(saved):
 def test_a_folder_says_what_it_skipped_and_reads_nothing_twice(saved, tmp_path):
     path = saved(CLEAN, "day 1/A.CSV")
     saved("program,payload_bytes,gbps,file\nb,64,1,x\n", "day 2/b.csv")
-    for name in ("book.xlsx", "bw.log", "._A.csv"):
+    for name in ("book.ods", "bw.log", "._A.csv"):
         saved("", name)
     write_files(tmp_path / "report", {"claims.csv": "id\n", "fig7a.csv": CLEAN}, REPORT)
     saved("name,shelf\nDAC,3\n", "cables.csv")
     saved(SWEEP, "template.csv")
     records = read_paths([tmp_path, path])
-    assert list(records["throughput"]["own_file"]) == ["", "", "x"]
+    assert list(records["throughput"]["own:file"]) == ["", "", "x"]
     assert records["latency"].empty
     reasons = ["workbook", "netsm4 import", "no column of results", "report", "report", "no rows"]
     assert [why in line for why, line in zip(reasons, records.skipped, strict=True)] == [True] * 6

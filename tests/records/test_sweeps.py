@@ -41,7 +41,7 @@ def test_the_peak_and_the_rate_that_lost_a_thousandth_stand_side_by_side(swept):
 )
 def test_a_sweep_that_never_saturates_is_named_with_file_and_line(swept, steps):
     (message,) = unsaturated(swept(*steps))
-    assert "sweep.csv:4: the sweep of a at 125 B, trial 1, never saturates" in message
+    assert "sweep.csv:4: the sweep of a at 125 B never saturates" in message
 
 
 @pytest.mark.parametrize(

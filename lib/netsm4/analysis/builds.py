@@ -1,4 +1,4 @@
-"""Which build and which chip a row is of.
+"""Say which build and which chip a row is of.
 
 A paper's design has two builds. The as-published one holds what its text describes and nothing
 else. The hardened one adds a policy, UDP, a link header, key epochs and counters of drops.
@@ -14,6 +14,7 @@ import pandas as pd
 from netsm4.files import DATA
 from netsm4.programs import SHIPPED
 from netsm4.programs.as_published import SUFFIX
+from netsm4.records.formats import OWN
 from netsm4.records.reading import read_paths
 from netsm4.targets import TARGETS, TOFINO1, tofino_in
 
@@ -21,12 +22,12 @@ _ONLY_A_TOFINO = re.compile(r"(?:intel|barefoot)?\W*(?:tofino|tf)[\W_]*\d?", re.
 
 
 def as_published(design: str) -> str:
-    """The name of a design's as-published build."""
+    """Return the name of a design's as-published build."""
     return design_of(design) + SUFFIX
 
 
 def design_of(program: str) -> str:
-    """The name of a build's design, which is also that of the hardened build."""
+    """Return the name of a build's design, which is also that of the hardened build."""
     return program.removesuffix(SUFFIX)
 
 
@@ -35,17 +36,17 @@ def is_as_published(program: str) -> bool:
 
 
 def is_hardened(program: str) -> bool:
-    """Whether it is a paper's design with our additions, and not a design of our own."""
+    """Say whether a program is a paper's design with our additions, and not a design of our own."""
     return program + SUFFIX in SHIPPED
 
 
 def both(*designs: str) -> tuple[str, ...]:
-    """The names of both builds of each design."""
+    """Return the names of both builds of each design."""
     return (*map(as_published, designs), *designs)
 
 
 def other_chip(row: Mapping[Any, Any]) -> str:
-    """The row's chip as the report prints it, or nothing for the papers' Tofino 1."""
+    """Name the row's chip as the report prints it, or nothing for the papers' Tofino 1."""
     chip = row.get("chip")
     name = chip if isinstance(chip, str) and chip else row.get("target")
     if not isinstance(name, str):
@@ -56,15 +57,13 @@ def other_chip(row: Mapping[Any, Any]) -> str:
 
 def with_switch_models_apart(rows: pd.DataFrame) -> pd.DataFrame:
     """Where `chip` says more than which Tofino it is, keep the words in a column of their own."""
-    if "chip" not in rows:
-        return rows
     fuller = [text for text in rows["chip"].unique() if not _ONLY_A_TOFINO.fullmatch(text)]
     models = rows["chip"].isin([text for text in fuller if tofino_in(text) in TARGETS])
-    return rows.assign(switch_model=rows["chip"].where(models, "")) if models.any() else rows
+    return rows.assign(**{f"{OWN}switch_model": rows["chip"].where(models, "")})
 
 
 def with_one_chip_column(rows: pd.DataFrame) -> pd.DataFrame:
-    """With `chip` as `other_chip` gives it, and `target` to match."""
+    """Spell `chip` as `other_chip` gives it, and make `target` match."""
     named = rows.reindex(columns=["chip", "target"], fill_value="").fillna("")
     kinds = named.groupby(["chip", "target"], sort=False).ngroup()
     chips = [other_chip(row) for row in named.drop_duplicates().to_dict("records")]

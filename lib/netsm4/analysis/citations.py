@@ -1,4 +1,4 @@
-"""Citations of raw rows. Each line of one names a file and all its lines: `run/a.csv:2-7,14`."""
+"""Cite raw rows. Each line of a citation names a file and its lines: `run/a.csv:2-7,14`."""
 
 from collections.abc import Iterable
 from itertools import chain
@@ -9,12 +9,12 @@ import pandas as pd
 
 
 def of_each_row(rows: pd.DataFrame) -> pd.Series:
-    """The citation of each raw row, from its `file` and `line`."""
+    """Cite each raw row by its `file` and `line`."""
     return rows["file"].astype(str).map(cited_name).astype(str) + ":" + rows["line"].astype(str)
 
 
 def of_each_group(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """The `keys` of each group of raw rows, and its citation as `origin`."""
+    """Return each group's `keys`, and the citation of its rows as `origin`."""
     group = rows.groupby(keys, dropna=False).ngroup().to_numpy()
     file, names = pd.factorize(rows["file"], sort=True)
     line = rows["line"].to_numpy(dtype=int)
@@ -34,7 +34,7 @@ def of_each_group(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
 
 
 def parsed(citation: str) -> dict[str, list[range]]:
-    """The runs of lines in each file."""
+    """Return the runs of lines that a citation names in each file."""
     files: dict[str, list[range]] = {}
     for part in filter(None, citation.split("\n")):
         name, _, runs = part.rpartition(":")
@@ -43,8 +43,14 @@ def parsed(citation: str) -> dict[str, list[range]]:
     return files
 
 
+def cites_any(citation: str, files: Iterable[str]) -> bool:
+    """Say whether a citation names one of these files."""
+    cited = {part.rpartition(":")[0] for part in citation.split("\n")}
+    return not cited.isdisjoint(map(cited_name, files))
+
+
 def joined(citations: Iterable[Any]) -> str:
-    """One citation of all the rows that several cite. A missing citation cites nothing."""
+    """Join several citations into one. A missing citation cites nothing."""
     files = parsed("\n".join({text for text in citations if isinstance(text, str)}))
     return _text({name: _merged(files[name]) for name in sorted(files)})
 
@@ -54,7 +60,7 @@ def lines(runs: list[range]) -> Iterable[int]:
 
 
 def first_line(citation: str) -> str:
-    """`file:line` of the first row, with which a warning begins."""
+    """Return `file:line` of the first row, with which a warning begins."""
     name, runs = next(iter(parsed(citation).items()))
     return f"{name}:{runs[0][0]}"
 
@@ -64,7 +70,7 @@ def runs_text(runs: list[range]) -> str:
 
 
 def cited_name(file: str) -> str:
-    """A line break in a file's name would end its line of the citation."""
+    """Remove line breaks from a file's name, since one would end its line of the citation."""
     return file.replace("\n", " ")
 
 

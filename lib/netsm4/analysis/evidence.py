@@ -1,5 +1,6 @@
-"""All that figures and claims may draw on: raw CSVs, read and reduced to one row a point."""
+"""The evidence: all that figures and claims may draw on, reduced to one row for each point."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,60 +9,64 @@ from typing import Any
 
 import pandas as pd
 
-from netsm4.analysis import builds, pairing, peaks, summaries
+from netsm4.analysis import builds, citations, pairing, peaks, summaries
 from netsm4.analysis.spellings import with_known_names
 from netsm4.errors import Netsm4Error
-from netsm4.files import DATA, Paths, as_paths
+from netsm4.files import DATA
 from netsm4.model.validation import validate
 from netsm4.programs import named_programs
 from netsm4.programs.recorded import builds_of, is_stale_row
 from netsm4.programs.timed import untimed_name
 from netsm4.records import published, sweeps
+from netsm4.records.grouping import grouped
 from netsm4.records.impossible import possible_rows
-from netsm4.records.observations import without_observations
-from netsm4.records.reading import Records, read_paths
-from netsm4.records.repeats import with_repeats_numbered
-from netsm4.records.sheets import read_text
+from netsm4.records.reading import Records, read_paths, stacked
+from netsm4.records.sources import Data
 
 STALE = " (stale)"  # follows the source of a record whose P4 has changed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evidence:
-    """Points have a `source`, an `origin` (file and lines) and a `setup` (unusual conditions).
+    """Tables of points, and an account of how they were made.
 
-    `records` holds the raw rows, and `stale` names the records whose P4 has changed. `doubts`
-    names the rows that cannot be true, which are left out, the programs and renames that look
-    mistyped, and the columns that can be read in two ways. `texts` has each file as it was read,
-    which a report keeps a copy of.
+    A point has a `source`, an `origin` (its files and lines) and a `setup` (in words, what tells it
+    from others). `given` is true if it comes from the user's data.
     """
 
-    records: Records
-    stale: list[str]
-    doubts: list[str] = field(default_factory=list)
-    texts: dict[str, str] = field(default_factory=dict)
+    records: Records  # the raw rows, grouped
+    stale: list[str]  # a warning for each record whose P4 has changed since
+    doubts: list[str] = field(default_factory=list)  # impossible rows, and likely typing errors
+    texts: dict[str, str] = field(default_factory=dict)  # each file as it was read, in CSV form
+    given: dict[str, int] = field(default_factory=dict)  # the rows read from each of the user's
+    grouping: list[str] = field(default_factory=list)  # what kept rows apart, and how to undo it
 
     @cached_property
     def rates(self) -> pd.DataFrame:
-        points = summaries.rates(self.records["sweep"], self._trials, self.records["throughput"])
-        return builds.unfit_marked(points, self.records["resources"])
+        points = summaries.rates(self.records["sweep"], self.trials, self.records["throughput"])
+        return self._marked(builds.unfit_marked(points, self.records["resources"]))
 
     @cached_property
     def curves(self) -> pd.DataFrame:
-        return summaries.curves(self.records["sweep"])
+        return self._marked(summaries.curves(self.records["sweep"]))
 
     @cached_property
     def latencies(self) -> pd.DataFrame:
         points = summaries.latencies(self.records["latency"])
-        return builds.unfit_marked(points, self.records["resources"])
+        return self._marked(builds.unfit_marked(points, self.records["resources"]))
+
+    @cached_property
+    def samples(self) -> pd.DataFrame:
+        """Every latency sample, with the setup of its point."""
+        return summaries.samples(self.records["latency"], self.latencies)
 
     @cached_property
     def rdma_rates(self) -> pd.DataFrame:
-        return summaries.rdma(self.records["rdma"], "gbps")
+        return self._marked(summaries.rdma(self.records["rdma"], "gbps"))
 
     @cached_property
     def round_trips(self) -> pd.DataFrame:
-        return summaries.rdma(self.records["rdma"], "rtt_us")
+        return self._marked(summaries.rdma(self.records["rdma"], "rtt_us"))
 
     @cached_property
     def rate_pairs(self) -> pd.DataFrame:
@@ -75,16 +80,16 @@ class Evidence:
 
     @cached_property
     def keys(self) -> pd.DataFrame:
-        return summaries.most_keys(self.records["keys"])
+        return self._marked(summaries.most_keys(self.records["keys"]))
 
     @cached_property
     def resources(self) -> pd.DataFrame:
-        return summaries.builds("resources", self.records["resources"])
+        return self._marked(summaries.builds("resources", self.records["resources"]))
 
     @cached_property
     def loops(self) -> pd.DataFrame:
         points = summaries.builds("loops", self.records["loops"])
-        return builds.unfit_marked(points, self.records["resources"])
+        return self._marked(builds.unfit_marked(points, self.records["resources"]))
 
     @cached_property
     def numbers(self) -> pd.DataFrame:
@@ -102,6 +107,13 @@ class Evidence:
         names = pd.concat([table["file"] for table in self.records.tables.values()])
         return {str(name): int(count) for name, count in sorted(names.value_counts().items())}
 
+    @cached_property
+    def measured_points(self) -> int:
+        """How many points were measured."""
+        tables = [self.rates, self.latencies, self.rdma_rates, self.round_trips]
+        tables += [self.keys, self.resources, self.loops]
+        return sum(int((points["source"] == "measured").sum()) for points in tables)
+
     @property
     def skipped(self) -> list[str]:
         """Each file that was left out, and why."""
@@ -110,93 +122,91 @@ class Evidence:
     @property
     def warnings(self) -> list[str]:
         """The rows to take with care: unsaturated sweeps, impossible rates, stale records."""
-        rdma = self.records["rdma"]
-        too_fast = [
-            f"{row['file']}:{row['line']}: {row['gbps']:g} Gbps is more than a link of "
-            f"{row['link_gbps']:g} carries one way, so it decides no claim; check link_gbps"
-            for row in rdma[summaries.above_link(rdma)].to_dict("records")
-        ]
         untested = peaks.warnings(self.rates) + pairing.warnings(self.rate_pairs, "gbps")
         untested += pairing.warnings(self.round_trip_pairs, "rtt_us")
-        return self.doubts + sweeps.unsaturated(self._trials) + too_fast + untested + self.stale
+        return self.doubts + sweeps.unsaturated(self.trials) + untested + self.stale
 
     @cached_property
-    def _trials(self) -> pd.DataFrame:
+    def trials(self) -> pd.DataFrame:
+        """Each trial of each sweep, with the `file`, `line`, `pps` and `gbps` of its peak."""
         return sweeps.trials(self.records["sweep"])
 
+    def _marked(self, points: pd.DataFrame) -> pd.DataFrame:
+        given = [citations.cites_any(origin, self.given) for origin in points["origin"]]
+        return points.assign(given=pd.Series(given, points.index, dtype=bool))
+
     def number(self, name: str) -> float:
-        """The published number of that id."""
+        """Return the published number of that id."""
         return float(self.numbers["value"][name])
 
     def number_origin(self, name: str) -> str:
-        """The file and line of that number."""
+        """Cite the file and line of that number."""
         return f"{self.numbers['file'][name]}:{self.numbers['line'][name]:.0f}"
 
 
 def read_evidence(
-    paths: Paths = (),
+    paths: Data = (),
     columns: Mapping[str, str] | None = None,
     *,
     ours: bool = False,
+    wide: str | None = None,
+    settings: Mapping[str, object] | None = None,
+    one_run: bool = False,
 ) -> Evidence:
-    """Read files and folders beside the published numbers; with none, the package's own data.
+    """Read your data beside the published numbers. With no data, read the package's own.
 
-    `ours` adds the package's modelled and compiler rows. `columns` renames theirs to ours.
+    `paths` is a CSV, an .xlsx workbook, a folder or a DataFrame, a list of those, or a dict from a
+    run's name to any of them. `columns` maps your headings to ours. `wide` names the result, such
+    as "gbps", in a table that has a column for each system or trial. `settings` fills columns that
+    a table lacks. `one_run` averages over folders, and `ours` adds the package's own results.
     """
-    paths = as_paths(paths)
-    given = read_paths(paths, columns)
-    if paths and not given.tables:
-        reason = given.skipped[0] if given.skipped else f"{paths[0]}: no CSV in it"
-        raise Netsm4Error(f"nothing to analyze: {reason}")
-    shipped = read_paths([DATA if ours or not paths else DATA / "published"])
-    tables = {kind: _briefly_named(rows) for kind, rows in shipped.tables.items()}
-    doubts = list(given.unused_renames)
+    given = read_paths(paths, columns, wide, settings)
+    nothing_given = isinstance(paths, list | tuple) and not paths
+    if not given.tables and not nothing_given:
+        raise Netsm4Error(f"nothing to analyze: {[*given.skipped, 'there is no CSV in it'][0]}")
+    shipped = read_paths([DATA if ours or nothing_given else DATA / "published"])
+    names = {one.name: _brief_name(one.name) for one in (*shipped.sources, *given.sources)}
+    tables = {
+        kind: _in_our_terms(rows, names).assign(run="") for kind, rows in shipped.tables.items()
+    }
+    mine, doubts, counts = {}, list(given.unused_renames), Counter[str]()
     for kind, rows in given.tables.items():
-        rows, warnings = _understood(kind, rows)
-        doubts += warnings
-        tables[kind] = _merged(rows, tables[kind]) if kind in tables else rows
+        rows, hints = with_known_names(rows)
+        rows, halved = pairing.one_way(rows) if kind == "rdma" else (rows, [])
+        rows = _in_our_terms(
+            builds.with_switch_models_apart(rows) if "chip" in rows else rows, names
+        )
+        mine[kind] = _merged(rows, tables[kind]) if kind in tables else rows
+        counts.update(rows["file"].value_counts().to_dict())
+        doubts += hints + halved
+    mine, grouping = grouped(mine, [source.place for source in given.sources], one_run=one_run)
+    for kind, rows in mine.items():
+        tables[kind], faults = possible_rows(kind, rows)
+        doubts = faults + doubts
     tables, stale = _marked_stale(tables)
-    return Evidence(Records(tables, given.skipped), stale, doubts, _texts(shipped, given))
+    texts = {names[source.name]: source.text for source in (*shipped.sources, *given.sources)}
+    return Evidence(Records(tables, given.skipped), stale, doubts, texts, dict(counts), grouping)
 
 
-def _understood(kind: str, rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """A user's rows in the package's own terms, and what is doubtful in them."""
-    rows, hints = with_known_names(rows)
-    rows, halved = pairing.one_way(rows) if kind == "rdma" else (rows, [])
-    rows, unclear = without_observations(kind, rows)
-    rows = builds.with_switch_models_apart(rows)
-    rows = with_repeats_numbered(rows) if kind == "sweep" else rows
-    rows, faults = possible_rows(kind, rows, named_programs())
-    rows = _briefly_named(summaries.own_columns_marked(kind, rows))
-    return rows, faults + hints + unclear + halved
-
-
-def _texts(*read: Records) -> dict[str, str]:
-    """The text of each file, by the name that its rows have."""
-    files = pd.concat(
-        [rows[["file"]].drop_duplicates() for one in read for rows in one.tables.values()]
-    )
-    names = _briefly_named(files)["file"]
-    return {name: read_text(Path(file)) for name, file in zip(names, files["file"], strict=True)}
+def _in_our_terms(rows: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame:
+    """Give each file and each chip one name, so that grouping can compare them."""
+    rows = rows.assign(file=rows["file"].map(names).astype(str))
+    return builds.with_one_chip_column(rows) if "chip" in rows else rows
 
 
 def _merged(given: pd.DataFrame, shipped: pd.DataFrame) -> pd.DataFrame:
-    """A shipped row gives way to the user's copy of it: the same file, or the same published id."""
+    """Add the shipped rows, but not those of which the user has a copy, by file or by id."""
     twice = shipped["file"].isin(given["file"].unique())
     if "id" in shipped:
         twice |= shipped["id"].isin(set(given["id"][given["source"] == "published"]) - {""})
-    return summaries.stacked([given, shipped[~twice]])
+    return stacked([given, shipped[~twice]])
 
 
-def _briefly_named(rows: pd.DataFrame) -> pd.DataFrame:
+def _brief_name(name: str) -> str:
     """Call the package's files data/..., wherever it is installed."""
-    paths = {name: Path(name).resolve() for name in rows["file"].unique()}
-    names = {
-        name: path.relative_to(DATA.parent).as_posix()
-        for name, path in paths.items()
-        if path.is_relative_to(DATA)
-    }
-    return rows.assign(file=rows["file"].replace(names))
+    path = Path(name).resolve()
+    shipped = path.is_relative_to(DATA) and path.exists()
+    return path.relative_to(DATA.parent).as_posix() if shipped else name
 
 
 def _marked_stale(tables: dict[str, pd.DataFrame]) -> tuple[dict[str, pd.DataFrame], list[str]]:

@@ -1,4 +1,4 @@
-"""Know a program by its name, by the label that the report prints, or by a spelling of either."""
+"""Recognise a program by its name or by its label, in any letter case and punctuation."""
 
 import re
 import unicodedata
@@ -7,49 +7,55 @@ from difflib import get_close_matches
 import pandas as pd
 
 from netsm4.analysis.builds import design_of
-from netsm4.analysis.style import look
+from netsm4.analysis.style import looks
 from netsm4.programs import named_programs
 from netsm4.programs.timed import untimed_name
 
 _MOST_HINTS = 20
-# What people add or leave out: NET-SM4 for SM4, P4-AES for AES, 4x2 for (4,2), and punctuation.
-_OPTIONAL = re.compile(r"^(?:net|p4)|(?<=\d) ?[x×] ?(?=\d)|\bhardened\b|\bonly\b|[\W_]")
+# NET-SM4's paper uses these names, with no parameters, for the systems that it compares.
+_AS_IN_THE_PAPER = {"NET-SM4": "sm4-4x2", "P4-AES": "aes-256"}
+_PUNCTUATION = re.compile(r"(?<=\d) ?[x×] ?(?=\d)|[\W_]")  # so that 4x2 is (4,2)
+
+
+def known_name(text: str) -> str:
+    """Return our name for the program that the text names, or else the text itself."""
+    return text if text in named_programs() else _spellings().get(_plain(text), text)
 
 
 def with_known_names(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """The rows with our name for each program that we know, and a hint for each near miss."""
+    """Give each program that we know our name for it, and return a hint for each near miss."""
     if "program" not in rows:
         return rows, []
-    programs = named_programs()
-    known = {_plain(name): name for name in programs}
-    for name, program in programs.items():
-        suffix = name.removeprefix(design_of(name))
-        for label in (
-            look(name).label,
-            program.label or name,
-            look(design_of(name)).label + suffix,
-        ):
-            known.setdefault(_plain(label), name)
+    programs, known = named_programs(), _spellings()
     names: dict[str, str] = {}
     hints: list[str] = []
     for row in rows.drop_duplicates("program").to_dict("records"):
         given = row["program"]
+        untimed = _plain(untimed_name(given.lower()))
         # A trial on hardware runs the timed build, whose rates are those of the program itself.
-        plain = _plain(untimed_name(given.lower()) if "trial" in row else given)
+        plain = untimed if "trial" in row else _plain(given)
         names[given] = given if given in programs else known.get(plain, given)
-        if plain in known or row.get("source") == "published" or len(hints) == _MOST_HINTS:
+        if untimed in known or row.get("source") == "published" or len(hints) == _MOST_HINTS:
             continue
-        if row.get("source") == "compiler" and untimed_name(given) in programs:
-            continue
-        longer = [one for one in known if len(plain) > 2 and one.startswith(plain)]
-        if close := longer or get_close_matches(plain[:40], known, n=1, cutoff=0.74):
+        if close := get_close_matches(plain[:40], known, n=1, cutoff=0.74):
             hints.append(
                 f"{row['file']}:{row['line']}: {given[:40]!r} is not a program that we know, so it "
-                f"is drawn and decides no claim; did you mean {known[close[0]]}?"
+                f"is drawn but tests no claim; did you mean {known[close[0]]}?"
             )
     return rows.assign(program=rows["program"].map(names).astype(str)), hints
 
 
-def _plain(name: str) -> str:
-    text = unicodedata.normalize("NFKC", name).casefold().strip()
-    return _OPTIONAL.sub("", text).replace("aspublished", "paper")
+def _spellings() -> dict[str, str]:
+    names = list(named_programs())
+    known = {_plain(text): name for text, name in _AS_IN_THE_PAPER.items()}
+    known |= {_plain(name): name for name in names}
+    labels = {name: look.label for name, look in looks([*names, *map(design_of, names)]).items()}
+    for name in names:
+        build = name.removeprefix(design_of(name)) or " hardened"
+        for label in (labels[name], labels[design_of(name)] + build):
+            known.setdefault(_plain(label), name)
+    return known
+
+
+def _plain(text: str) -> str:
+    return _PUNCTUATION.sub("", unicodedata.normalize("NFKC", text).casefold())

@@ -1,4 +1,4 @@
-"""A sheet's text as the typed columns of its format."""
+"""Convert a sheet's text to the typed columns of its format."""
 
 import unicodedata
 from dataclasses import dataclass, field
@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 
 from netsm4.records import numerals
-from netsm4.records.formats import Column, Format
-from netsm4.records.sheets import Sheet
+from netsm4.records.formats import CITATION, OWN, REMARKS, SPREAD, Column, Format
+from netsm4.records.sheets import NOTHING, Sheet
 from netsm4.records.writing import unguarded
 from netsm4.targets import tofino_in
 
 NUMERIC = ("whole", "number")
-_NOTHING = frozenset({"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null"})
 _FLAGS = {
     **dict.fromkeys(("true", "yes", "y", "1", "1.0", "on", "encrypted", "wahr", "vrai"), True),
     **dict.fromkeys(
@@ -39,14 +38,13 @@ class _Cells:
 
 
 def typed_frame(sheet: Sheet, form: Format) -> pd.DataFrame:
-    """Every column of the format, then the user's own, then `file` and `line`."""
+    """Return every column of the format, the user's own, and where each row came from."""
     given = {}
     for heading, texts in sheet.columns:
-        # A user's own `file` or `line` must not hide where the row came from.
-        own = f"own_{heading}" if heading in ("file", "line") else heading
-        if heading == "target" and not any(map(tofino_in, set(texts))) and any(texts):
-            heading = own = "own_target"  # a host or a rate, in a file that names no chip
-        column = form.column(heading) or Column(own).optional("")
+        column = form.column(heading)
+        if heading == "target" and any(texts) and not any(map(tofino_in, set(texts))):
+            column = None  # It holds a host or a rate, since it names no chip.
+        column = column or Column(heading if heading in REMARKS else OWN + heading).optional("")
         given[column] = _distinct(texts, column)
     proved: set[str] = set()
     for column, cells in given.items():
@@ -58,11 +56,38 @@ def typed_frame(sheet: Sheet, form: Format) -> pd.DataFrame:
         values = _typed_column(sheet, column, given.get(column, absent), proved)
         typed[name] = values if column.scale == 1 else (values * column.scale).round(9)
     lines = np.array(sheet.lines, dtype=np.int64)
-    frame = pd.DataFrame(typed).assign(file=str(sheet.path), line=lines)
+    frame = pd.DataFrame(typed).assign(file=sheet.name, line=lines, run="")
     if form.one_of:
         for row in np.flatnonzero(frame[list(form.one_of)].isna().all(axis="columns"))[:1]:
             raise sheet.error(row, f"no {' or '.join(form.one_of)}; fill it in or remove the row")
+    if "trial" in frame:
+        # Only a published row has a citation. In any other row, `unit` or `id` is the user's own.
+        for name in (column.name for column in given if column.name in CITATION):
+            frame[OWN + name] = frame[name].where(frame["source"] != "published", "")
+    if "std" in frame:
+        _convert_spread(sheet, frame, [column for column in given if column.name in form.results])
+    if form.kind == "throughput":
+        gbps_per_pps = frame["payload_bytes"] * 8 / 1e9
+        frame["gbps"] = frame["gbps"].fillna(frame["pps"] * gbps_per_pps)
+        frame["pps"] = frame["pps"].fillna(frame["gbps"] / gbps_per_pps)
     return frame
+
+
+def _convert_spread(sheet: Sheet, frame: pd.DataFrame, results: list[Column]) -> None:
+    """Bring a mean's deviation or interval from the unit of the file's result into ours."""
+    spread = list(SPREAD)
+    for row in np.flatnonzero(frame[spread].notna().any(axis="columns"))[:1]:
+        if len(results) > 1:
+            names = " or of ".join(result.name for result in results)
+            raise sheet.error(row, f"the spread could be that of {names}; keep only one of them")
+        (result,) = results
+        for row in np.flatnonzero(
+            (frame["low"] > frame[result.name] / result.scale * (1 + 1e-9))
+            | (frame["high"] < frame[result.name] / result.scale * (1 - 1e-9))
+        )[:1]:
+            raise sheet.error(row, "low and high must be the ends of an interval round the mean")
+        to_gbps = frame["payload_bytes"] * 8 / 1e9 if result.name == "pps" else 1
+        frame[spread] = frame[spread].mul(result.scale * to_gbps, axis="index")
 
 
 def _distinct(cells: list[str], column: Column) -> _Cells:
@@ -99,8 +124,8 @@ def _dtype(column: Column) -> type:
 
 
 def read_cell(text: str, column: Column, proved: set[str], separator: str) -> Any:
-    """One cell's value. A ValueError completes the sentence "COLUMN is CELL, ..."."""
-    if not text or (column.type in NUMERIC and text in _NOTHING):
+    """Read one cell. A ValueError completes the sentence "COLUMN is CELL, ..."."""
+    if not text or (column.type in NUMERIC and text in NOTHING):
         if column.may_be_empty:
             return column.default
         raise ValueError("but every row needs it; fill it in or remove the row")

@@ -18,20 +18,22 @@ _UNITS = (
     {"mbps": 1, "gbps": 1e3},
 )
 
-# These describe a row, and never make it unlike another.
+OWN = "own:"  # starts the name of a user's own column, so that it cannot be taken for one of ours
+SIZES = ("payload_bytes", "link_gbps", "bytes")  # the columns along which a curve is drawn
+NOT_IN_A_SWITCH = ("nic-", "host-")  # start the names of the series of the SmartNIC's paper
+
+# These headings never keep rows apart: remarks, and the derived columns that our commands write.
 REMARKS = frozenset(
-    {"note", "notes", "comment", "comments", "timestamp", "time", "date", "sample", "row", "log"}
-    | {"remark", "remarks"}
-    | {"id", "paper", "section", "unit", "cap", "wire_gbps", "payload_gbps", "file", "line"}
+    {"note", "notes", "comment", "comments", "timestamp"}
+    | {"sample", "log", "cap", "wire_gbps", "payload_gbps", "lossless_gbps"}
 )
+CITATION = ("id", "paper", "section", "unit")  # where a published row comes from
+SPREAD = ("std", "low", "high", "ci")  # of a mean that the user worked out, in the mean's unit
 
 
 @dataclass(frozen=True)
 class Column:
-    """`small` numbers are never thousands, so a lone mark in one is a decimal mark.
-
-    `scale` takes a file's numbers to the unit in the column's name.
-    """
+    """One column of a format. `scale` takes a file's numbers to the unit in its name."""
 
     name: str
     type: Literal["text", "program", "target", "flag", "whole", "number"] = "text"
@@ -41,7 +43,6 @@ class Column:
     units: tuple[str, ...] = ()  # that a cell may end with
     aliases: tuple[str, ...] = ()
     choices: tuple[str, ...] = ()
-    small: bool = False
     positive: bool = False
     scale: float = 1
 
@@ -51,7 +52,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Format:
-    """`results` are the columns that were found out; the others say under what conditions."""
+    """One kind of table. `results` names what was found; other columns give the conditions."""
 
     kind: str
     columns: tuple[Column, ...]
@@ -59,20 +60,20 @@ class Format:
     one_of: tuple[str, ...] = ()  # every row gives at least one of these
 
     def column(self, heading: str) -> Column | None:
-        """The column that a plain heading names, in its own unit or in another."""
-        return self._by_heading.get(heading)
+        """Find the column that a plain heading names, in its own unit or in another."""
+        return self.by_heading.get(heading)
 
     @cached_property
-    def _by_heading(self) -> dict[str, Column]:
+    def by_heading(self) -> dict[str, Column]:
         return {name: one for column in self.columns for name, one in _spellings(column)}
 
-    @property
-    def headings(self) -> set[str]:
-        return set(self._by_heading)
+    def named(self, headings: list[str]) -> set[str]:
+        """Return the names of this format's columns that are among the headings."""
+        return {column.name for column in map(self.column, headings) if column}
 
     def missing(self, headings: list[str]) -> list[str]:
-        """What a header lacks to be of this kind."""
-        named = {column.name for column in map(self.column, headings) if column}
+        """List the columns that a header lacks to be of this kind."""
+        named = self.named(headings)
         lacking = [c.name for c in self.columns if c.required and c.name not in named]
         if self.one_of and named.isdisjoint(self.one_of):
             lacking.append(" or ".join(self.one_of))
@@ -80,7 +81,7 @@ class Format:
 
 
 def unit_of(heading: str) -> str | None:
-    """The unit of time or rate that a plain heading ends with."""
+    """Return the unit of time or rate that a plain heading ends with."""
     last = heading.rpartition("_")[2]
     return last if any(last in sizes for sizes in _UNITS) else None
 
@@ -98,12 +99,17 @@ def _spellings(column: Column) -> Iterator[tuple[str, Column]]:
 def _in_unit(column: Column, unit: str, scale: float) -> Column:
     default = column.default / scale if isinstance(column.default, float) else column.default
     written = (unit, unit.replace("u", "μ"))
-    return replace(column, units=written, scale=scale, default=default, small=unit == "mpps")
+    return replace(column, units=written, scale=scale, default=default)
 
 
 def plain_heading(heading: str) -> str:
-    """`Latency (ns)` as `latency_ns`."""
+    """Spell a heading plainly: `Latency (ns)` becomes `latency_ns`."""
     return re.sub(r"[\W_]+", "_", heading.casefold().replace("μ", "u")).strip("_")
+
+
+def renaming(theirs: str, ours: str) -> str:
+    """Say how to rename a column, both on the command line and in Python."""
+    return f'--column {theirs}={ours} (in Python, columns={{"{theirs}": "{ours}"}})'
 
 
 def _whole(*names: str) -> tuple[Column, ...]:
@@ -115,7 +121,7 @@ def _notes(*names: str) -> tuple[Column, ...]:
 
 
 def _gbps(name: str, *aliases: str) -> Column:
-    return Column(name, "number", units=("gbps", "gb/s", "gbit/s"), aliases=aliases, small=True)
+    return Column(name, "number", units=("gbps", "gb/s", "gbit/s"), aliases=aliases)
 
 
 def _pps(name: str) -> Column:
@@ -123,7 +129,7 @@ def _pps(name: str) -> Column:
 
 
 def _percent(name: str, *aliases: str) -> Column:
-    return Column(name, "number", may_be_empty=True, units=("%",), aliases=aliases, small=True)
+    return Column(name, "number", may_be_empty=True, units=("%",), aliases=aliases)
 
 
 _PROGRAM = Column("program", "program")
@@ -146,6 +152,11 @@ _SETTING = (
     *_CITED,
     _SOURCE,
 )
+_SPREAD = (
+    Column("std", "number", aliases=("stdev", "stddev")).optional(),
+    *(Column(name, "number").optional() for name in ("low", "high", "ci")),
+    Column("trials", "whole", positive=True).optional(),
+)
 _PHV = ("phv_bits", "phv_container_bits", "phv_containers_normal", "phv_bits_normal")
 _BUILD = (*_CHIP, *_notes("compiler", "p4_sha256", "log_sha256"), _SOURCE)
 
@@ -162,20 +173,20 @@ _FORMATS = (
         (replace(_gbps("link_gbps"), positive=True), Column("encrypted", "flag"))
         + (replace(_PAYLOAD, name="bytes", aliases=("message_b",)), _TRIAL, _GBPS)
         + (Column("rtt_us", "number", units=("us", "μs")).optional(),)
-        + (_PROGRAM.optional(""), _LOOP_PORTS.optional(), *_SETTING),
+        + (_PROGRAM.optional(""), _LOOP_PORTS.optional(), *_notes("test"), *_SPREAD, *_SETTING),
         results=("gbps", "rtt_us"),
         one_of=("gbps", "rtt_us"),
     ),
     Format(
         "latency",
-        (_PROGRAM, _PAYLOAD, _TRIAL, Column("latency_ns", "number", units=("ns",)))
-        + (_LOOP_PORTS.optional(1), *_SETTING),
+        (_PROGRAM, _PAYLOAD, Column("latency_ns", "number", units=("ns",)))
+        + (_LOOP_PORTS.optional(1), _TRIAL.optional(1), *_SPREAD, *_SETTING),
         results=("latency_ns",),
     ),
     Format(
         "throughput",
         (_PROGRAM, _PAYLOAD, _GBPS, _pps("pps").optional())
-        + (_LOOP_PORTS.optional(1), _TRIAL.optional(1), *_SETTING),
+        + (_LOOP_PORTS.optional(1), _TRIAL.optional(1), *_SPREAD, *_SETTING),
         results=("gbps", "pps"),
         one_of=("gbps", "pps"),
     ),
@@ -255,12 +266,19 @@ _FORMATS = (
     ),
 )
 FORMATS = {form.kind: form for form in _FORMATS}
+_NOT_CONDITIONS = {*REMARKS, *CITATION, *SPREAD, "trial", "trials", "file", "line"}
 
 
 def conditions(kind: str, frame: pd.DataFrame) -> list[str]:
-    """The columns in which rows must agree to be averaged, the user's own among them.
+    """List the columns in which rows must agree to be averaged, the user's own among them.
 
     Group by them with `dropna=False`.
     """
-    alike = REMARKS | {"trial", *FORMATS[kind].results}
-    return [name for name in frame.columns if name not in alike]
+    return [
+        name for name in frame.columns if name not in {*_NOT_CONDITIONS, *FORMATS[kind].results}
+    ]
+
+
+def own_columns(frame: pd.DataFrame) -> list[str]:
+    """List the columns that are the user's own."""
+    return [name for name in frame.columns if name.startswith(OWN)]

@@ -1,4 +1,4 @@
-"""Numbers as people write them, under either decimal mark, and when that is ambiguous."""
+"""Read numbers as people write them, with a decimal point or a decimal comma."""
 
 import math
 import re
@@ -25,7 +25,7 @@ _WITH_DECIMAL_MARK = {
 
 
 def bare(cell: str, column: Column) -> str:
-    """A number without its unit, or the spaces between its thousands."""
+    """Return a number without its unit, or the spaces between its thousands."""
     text = cell.translate(_TO_ASCII).casefold()
     for unit in column.units:
         if text.endswith(unit):
@@ -34,7 +34,7 @@ def bare(cell: str, column: Column) -> str:
 
 
 def plain_values(texts: list[str], mark: str) -> np.ndarray | None:
-    """All values at once, if each text is digits with at most this decimal mark."""
+    """Convert all values at once, if each text is digits with at most this decimal mark."""
     joined = "\n".join(texts)
     if not set(joined) <= set(f"0123456789\n{mark}") or joined.count("\n") != len(texts) - 1:
         return None
@@ -46,7 +46,7 @@ def plain_values(texts: list[str], mark: str) -> np.ndarray | None:
 
 
 def decimal_marks(texts: Iterable[str]) -> Iterator[str]:
-    """The decimal mark of each number that can be read in only one way."""
+    """Yield the decimal mark of each number that can be read in only one way."""
     for text in texts:
         if not text.isdigit() and not _EITHER.fullmatch(text):
             fitting = [mark for mark, form in _WITH_DECIMAL_MARK.items() if form.fullmatch(text)]
@@ -55,7 +55,7 @@ def decimal_marks(texts: Iterable[str]) -> Iterator[str]:
 
 
 def parse(text: str, column: Column, proved: set[str], separator: str) -> float:
-    """The value of a bare number. A ValueError completes the sentence "COLUMN is CELL, ..."."""
+    """Read a bare number. A ValueError completes the sentence "COLUMN is CELL, ..."."""
     if either := _EITHER.fullmatch(text):
         mark = either[1]
         marks = [mark if _is_decimal(text, mark, column, proved, separator) else _OTHER[mark]]
@@ -68,16 +68,16 @@ def parse(text: str, column: Column, proved: set[str], separator: str) -> float:
 
 
 def _is_decimal(text: str, mark: str, column: Column, proved: set[str], separator: str) -> bool:
-    """Whether the mark in a number such as 7,365 or 7.365 is its decimal mark."""
-    if mark == "." and separator == "," and "," not in proved:
-        return True
+    """Say whether the mark in a number such as 7,365 or 7.365 is its decimal mark.
+
+    A file has one decimal mark: the one that its other numbers prove, or else the usual one for
+    its separator.
+    """
     if column.type == "whole" and not text.endswith("000"):
         return False
-    if proved == {mark}:
-        return True
-    if proved == {_OTHER[mark]} and not column.small:
-        return False
-    if column.small and (mark == "." or separator == ";") and not proved:
+    if len(proved) == 1:
+        return mark in proved
+    if not proved and mark == ("," if separator == ";" else "."):
         return True
     raise ValueError(
         f"which is ambiguous; write {text.replace(mark, '')} if it is thousands, or {text}0 if not"

@@ -1,21 +1,21 @@
-"""Files and folders of raw data, read into one typed table for each kind."""
+"""Read raw data into one typed table for each kind. Reading handles syntax, and never groups."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from netsm4.errors import Netsm4Error
-from netsm4.files import Paths, as_path, as_paths
-from netsm4.outputs import is_result
+from netsm4.files import Paths, as_path
+from netsm4.records import sheets
 from netsm4.records.cells import typed_frame
-from netsm4.records.formats import FORMATS, Format, plain_heading, unit_of
-from netsm4.records.sheets import Header, Sheet, find_header, read_sheet, read_text
+from netsm4.records.formats import FORMATS, Format, plain_heading, renaming, unit_of
+from netsm4.records.sheets import Sheet
+from netsm4.records.sources import Data, Source, sources
 
-_TABLES = (".csv", ".tsv")
 # Results that would be lost if they were taken for a user's own column.
 _TELLING = {
     "received_pps": "sweep",
@@ -24,164 +24,151 @@ _TELLING = {
     "rtt_us": "rdma",
     "sram": "resources",
 }
-_ADVICE = {
-    **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "a workbook; save it as CSV UTF-8"),
-    **dict.fromkeys((".log", ".txt", ".out"), "not a CSV; `netsm4 import` turns a log into one"),
-}
+_BARE_SAMPLES = (
+    "these are numbers with no heading, so say what they are: for example, --set program=NAME "
+    "--set payload_bytes=64 --column value=latency_ns (in Python, settings={...} and columns={...})"
+)
 
 
 @dataclass(frozen=True)
 class Records:
-    """`records[kind]` is that kind's rows. `skipped` names each file left out, and why.
+    """The rows that were read. `records[kind]` gives those of one kind.
 
-    `unused_renames` has a warning for each column that was to be renamed and that no file has.
+    `skipped` names each file that was left out, and why. `unused_renames` has a warning for each
+    column that was to be renamed and that no file has. `sources` has each file that gave rows.
     """
 
     tables: Mapping[str, pd.DataFrame]
     skipped: list[str]
     unused_renames: list[str] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)
 
     def __getitem__(self, kind: str) -> pd.DataFrame:
         if kind in self.tables:
             return self.tables[kind]
-        return typed_frame(Sheet(Path(), ",", [], []), FORMATS[kind])
+        return typed_frame(Sheet("", ",", 0, [], []), FORMATS[kind])
 
 
 class _NoRawData(Netsm4Error):
     """A table of something else: an error if the user named it, and skipped in a folder."""
 
 
-def read_paths(paths: Paths, columns: Mapping[str, str] | None = None) -> Records:
-    """Read files, and the CSVs at any depth in folders. `columns` renames theirs to ours."""
+def read_paths(
+    paths: Data,
+    columns: Mapping[str, str] | None = None,
+    wide: str | None = None,
+    settings: Mapping[str, object] | None = None,
+) -> Records:
+    """Read every table in the data. `read_evidence` describes the arguments.
+
+    Until the rows are grouped, the `run` of each is the position of its source in `sources`.
+    """
+    renames = dict(_rename(theirs, ours) for theirs, ours in (columns or {}).items())
     frames: dict[str, list[pd.DataFrame]] = {}
-    skipped, headings = [], set[str]()
-    for path, named in _files(as_paths(paths)):
-        if reason := _reason_to_skip(path, named):
-            skipped.append(f"{path}: {reason}")
-            continue
+    skipped, read, headings = list[str](), list[Source](), set[str]()
+    for source in sources(paths, skipped):
+        header = sheets.find_header(source.name, source.text, renames)
+        headings.update(map(plain_heading, header.cells))
         try:
-            kind, frame, header = _read(path, columns or {})
-        except _NoRawData as error:
-            if named:
+            sheet = sheets.read_sheet(source.name, source.text, header)
+            sheet = sheets.with_settings(sheet, settings or {})
+            sheet = sheets.in_long_form(sheet, wide) if wide else sheet
+            form = _format_of(sheet)
+        except Netsm4Error as error:
+            # A folder may hold tables of other things, but a fault in a table of ours is an error.
+            if source.named or (header.known and not isinstance(error, _NoRawData)):
                 raise
             skipped.append(str(error))
             continue
-        headings.update(map(plain_heading, header.cells))
-        if frame.empty:
-            skipped.append(f"{path}: a header with no rows")
+        if sheet.lines:
+            frame = typed_frame(sheet, form).assign(run=str(len(read)))
+            frames.setdefault(form.kind, []).append(frame)
+            read.append(source)
         else:
-            frames.setdefault(kind, []).append(frame)
-    tables = {kind: _joined(kind, parts) for kind, parts in frames.items()}
-    return Records(tables, skipped, list(_unused_renames(columns or {}, headings)))
+            skipped.append(f"{source.name}: it has a header and no rows")
+    tables = {kind: stacked(parts) for kind, parts in frames.items()}
+    return Records(tables, skipped, list(_unused_renames(columns or {}, headings)), read)
 
 
 def read_file(path: Paths, columns: Mapping[str, str] | None = None) -> tuple[str, pd.DataFrame]:
-    """A file's kind, and its rows with the `file` and `line` of each."""
-    kind, frame, _ = _read(as_path(path), columns or {})
-    return kind, frame
+    """Return the kind of one CSV, and its rows with the `file` and `line` of each."""
+    name, text = str(as_path(path)), sheets.read_text(as_path(path))
+    renames = dict(_rename(theirs, ours) for theirs, ours in (columns or {}).items())
+    sheet = sheets.read_sheet(name, text, sheets.find_header(name, text, renames))
+    form = _format_of(sheet)
+    return form.kind, typed_frame(sheet, form)
 
 
-def _read(path: Path, columns: Mapping[str, str]) -> tuple[str, pd.DataFrame, Header]:
-    renames = dict(_rename(theirs, ours) for theirs, ours in columns.items())
-    text = read_text(path)
-    header = find_header(path, text, renames)
-    form = _format_of(path, header)
-    frame = typed_frame(read_sheet(path, text, header, renames), form)
-    if form.kind == "throughput":
-        gbps_per_pps = frame["payload_bytes"] * 8 / 1e9
-        frame["gbps"] = frame["gbps"].fillna(frame["pps"] * gbps_per_pps)
-        frame["pps"] = frame["pps"].fillna(frame["gbps"] / gbps_per_pps)
-    return form.kind, frame, header
+def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Join several tables. A column of text that one of them lacks is empty in its rows."""
+    is_text = pd.api.types.is_string_dtype
+    rows = pd.concat([one for one in frames if not one.empty] or frames[:1], ignore_index=True)
+    lacking = {str(name): one[name].dtype for one in frames for name in one if name not in rows}
+    rows = rows.fillna({name: "" for name in rows if is_text(rows[name].dropna())})
+    return rows.assign(**{name: "" if is_text(kind) else np.nan for name, kind in lacking.items()})
 
 
 def _unused_renames(columns: Mapping[str, str], headings: set[str]) -> Iterator[str]:
-    for theirs, ours in columns.items():
+    for theirs in columns:
         if (heading := plain_heading(theirs)) not in headings:
             nearest = get_close_matches(heading, headings, n=1)
             advice = f"did you mean {nearest[0]}?" if nearest else "check its spelling"
-            yield f"--column {theirs}={ours} did nothing, as no file has that column; {advice}"
+            yield f"no file has a column {theirs}, so nothing was renamed; {advice}"
 
 
 def _rename(theirs: str, ours: str) -> tuple[str, str]:
-    """Both headings, plain. Another name must not change the unit."""
+    """Return both headings in plain form, unless the new name would change the unit."""
     old, new = plain_heading(theirs), plain_heading(ours)
     was, becomes = unit_of(old), unit_of(new)
     if was and becomes and was != becomes:
         raise Netsm4Error(
-            f"--column {theirs}={ours} would read {was} as {becomes}; "
+            f"renaming {theirs} to {ours} would read {was} as {becomes}; "
             f"name it {new.removesuffix(becomes)}{was}, and it is converted"
         )
     return old, new
 
 
-def _files(paths: Iterable[Path]) -> Iterator[tuple[Path, bool]]:
-    """Each file once, and whether the user named it."""
-    seen = set()
-    for top in paths:
-        if not top.exists():
-            raise Netsm4Error(f"{top}: no such file or folder; name a CSV or a folder of them")
-        for path in sorted(top.rglob("*")) if top.is_dir() else [top]:
-            hidden = any(part.startswith((".", "~$")) for part in path.relative_to(top).parts)
-            wanted = path.suffix.lower() in (*_TABLES, *_ADVICE) and path.is_file() and not hidden
-            if (wanted or path == top) and path.resolve() not in seen:
-                seen.add(path.resolve())
-                yield path, path == top
-
-
-def _reason_to_skip(path: Path, named: bool) -> str | None:
-    if path.suffix.lower() == ".csv" and is_result(path):
-        return "part of an earlier report, not raw data; to read it, copy it under another name"
-    return None if named else _ADVICE.get(path.suffix.lower())
-
-
-def _format_of(path: Path, header: Header) -> Format:
-    where, headings = f"{path}:{header.line}", header.headings
+def _format_of(sheet: Sheet) -> Format:
+    where, headings = f"{sheet.name}:{sheet.header_line or 1}", sheet.headings
     fitting = [form for form in FORMATS.values() if not form.missing(headings)]
     if not fitting:
-        raise _what_is_missing(where, headings)
+        raise _what_is_missing(where, sheet)
     form = fitting[0]
     for result, kind in _TELLING.items():
-        named = {column.name for column in map(FORMATS[kind].column, headings) if column}
-        if result in named and result not in form.results:
+        if result in FORMATS[kind].named(headings) and result not in form.results:
             if lacking := FORMATS[kind].missing(headings):
                 raise _no_column(where, lacking, headings)
             raise Netsm4Error(
                 f"{where}: {result} stands beside {form.kind} results; give it a file of its own"
             )
-    names = Counter((column.name if (column := form.column(h)) else h) for h in headings if h)
+    names = Counter((column.name if (column := form.column(h)) else h) for h in headings)
     for name, count in names.items():
         if count > 1 and name != "note":
             raise Netsm4Error(f"{where}: {count} columns are {name}; rename or remove all but one")
     return form
 
 
-def _what_is_missing(where: str, headings: list[str]) -> Netsm4Error:
-    """Name what the nearest format lacks. Only a file with one of its results is meant as one."""
+def _what_is_missing(where: str, sheet: Sheet) -> Netsm4Error:
+    """Name what the nearest format lacks, of those formats whose results the sheet has."""
+    headings = sheet.headings
 
-    def has_result(form: Format) -> bool:
-        return any(c.name in form.results for c in map(form.column, headings) if c)
-
-    def nearness(form: Format) -> tuple[bool, int]:
+    def nearness(form: Format) -> int:
         needed = sum(column.required for column in form.columns) + bool(form.one_of)
-        return has_result(form), needed - 2 * len(form.missing(headings))
+        return needed - 2 * len(form.missing(headings))
 
-    form = max((form for form in FORMATS.values() if form.results), key=nearness)
-    if has_result(form):
-        return _no_column(where, form.missing(headings), headings)
-    results = f"of results, such as {', '.join(_TELLING)} or keys"
-    return _NoRawData(str(_no_column(where, [results], headings)))
-
-
-def _no_column(where: str, lacking: list[str], headings: list[str]) -> Netsm4Error:
-    found = ", ".join(filter(None, headings))[:200] or "none"
-    return Netsm4Error(
-        f"{where}: no column {', '.join(lacking)} (found: {found}); "
-        "add it, or name yours with --column THEIRS=OURS"
+    if meant := [form for form in FORMATS.values() if form.named(headings) & set(form.results)]:
+        return _no_column(where, max(meant, key=nearness).missing(headings), headings)
+    if not sheet.header_line:
+        return _NoRawData(f"{where}: {_BARE_SAMPLES}")
+    return _NoRawData(
+        f"{_no_column(where, ['of results, such as gbps or latency_ns'], headings)}. If each "
+        'system or each trial has a column, say what they hold: --wide gbps (wide="gbps")'
     )
 
 
-def _joined(kind: str, frames: list[pd.DataFrame]) -> pd.DataFrame:
-    """One file's own column is empty text in the rows of the others."""
-    frame = pd.concat(frames, ignore_index=True)
-    known = {"file", "line", *(column.name for column in FORMATS[kind].columns)}
-    return frame.fillna({name: "" for name in frame.columns if name not in known})
+def _no_column(where: str, lacking: list[str], headings: list[str]) -> Netsm4Error:
+    found = ", ".join(headings)[:200] or "none"
+    return Netsm4Error(
+        f"{where}: there is no column {', '.join(lacking)} (found: {found}). Add it, or rename "
+        f"yours with {renaming('THEIRS', 'OURS')}"
+    )

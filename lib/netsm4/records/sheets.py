@@ -1,24 +1,28 @@
-"""A CSV as a spreadsheet saves it, cut into a header and columns of text."""
+"""Cut a CSV, as a spreadsheet saves it, into a header and columns of text."""
 
 import csv
 import io
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
 from netsm4.errors import Netsm4Error
-from netsm4.records.formats import FORMATS, plain_heading
+from netsm4.records.formats import FORMATS, REMARKS, plain_heading
 
 MAX_BYTES = 128 * 2**20
 MAX_COLUMNS = 256
 MAX_TITLE_ROWS = 100
+NOTHING = frozenset({"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null"})  # in place of a number
 
-_SEPARATORS = ",;\t|"
+_SEPARATORS = "\t,;|"
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[78])")
-_KNOWN = {heading for form in FORMATS.values() for heading in form.headings}
+_ONE_NUMBER_A_LINE = re.compile(r"(?:\s*[\d.,eE+-]+[^\S\n]*\n){2}")
+# The name of our column for each heading that any format knows.
+_KNOWN = {h: one.name for form in FORMATS.values() for h, one in form.by_heading.items()}
 
 
 @dataclass(frozen=True)
@@ -26,28 +30,38 @@ class Header:
     """The row that names the columns. `headings` are plain, and renamed as the user asked."""
 
     separator: str
-    line: int
+    line: int  # 0 for a file of bare numbers, whose one column is called `value`
     headings: list[str]
     cells: list[str]  # as they are in the file
+
+    @property
+    def known(self) -> int:
+        """Count the headings that some format knows."""
+        return len(_KNOWN.keys() & self.headings)
 
 
 @dataclass(frozen=True)
 class Sheet:
     """The rows under a header, by column. `lines` has each row's line in the file."""
 
-    path: Path
+    name: str
     separator: str
+    header_line: int
     lines: list[int]
     columns: list[tuple[str, list[str]]]
+    typed_headings: Mapping[str, str] = field(default_factory=dict)  # by their plain form
+
+    @property
+    def headings(self) -> list[str]:
+        return [heading for heading, _ in self.columns]
 
     def error(self, row: int, message: str) -> Netsm4Error:
-        return Netsm4Error(f"{self.path}:{self.lines[row]}: {message}")
+        return Netsm4Error(f"{self.name}:{self.lines[row]}: {message}")
 
 
 def read_text(path: Path) -> str:
-    """The text of a user's table or log, without a terminal's colour codes."""
-    if path.stat().st_size > MAX_BYTES:
-        raise Netsm4Error(f"{path}: larger than {MAX_BYTES >> 20} MiB; split it into several files")
+    """Read the text of a user's table or log, without a terminal's colour codes."""
+    check_size(path, path.stat().st_size)
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
@@ -57,60 +71,98 @@ def read_text(path: Path) -> str:
     return _TERMINAL_CODE.sub("", text)
 
 
-def find_header(path: Path, text: str, renames: Mapping[str, str]) -> Header:
-    """Of the first rows, under any separator, the earliest that names the most known columns."""
+def check_size(path: Path, size: int) -> None:
+    """Refuse a file that holds more bytes than the limit."""
+    if size > MAX_BYTES:
+        raise Netsm4Error(f"{path}: larger than {MAX_BYTES >> 20} MiB; split it into several files")
+
+
+def find_header(name: str | Path, text: str, renames: Mapping[str, str]) -> Header:
+    """Find the first row that names the most known columns, under any separator."""
     candidates = [Header(",", 1, [], [])]
     for separator in _SEPARATORS:
-        try:
-            for line, cells in islice(_rows(path, text[: 2**20], separator), MAX_TITLE_ROWS + 1):
+        with suppress(Netsm4Error):  # The wrong separator, or a fault that `read_sheet` will name.
+            for line, cells in islice(_rows(name, text[: 2**20], separator), MAX_TITLE_ROWS + 1):
                 candidates.append(Header(separator, line, _headings(cells, renames), cells))
-        except Netsm4Error:
-            continue  # The wrong separator, or a fault that `read_sheet` will name.
-    return max(
-        candidates,
-        key=lambda h: (len(_KNOWN.intersection(h.headings)), sum(map(bool, h.headings)), -h.line),
-    )
+    header = max(candidates, key=lambda one: (one.known, sum(map(bool, one.headings)), -one.line))
+    if not header.known and _ONE_NUMBER_A_LINE.match(text[:1000] + "\n"):
+        return Header("\t", 0, _headings(["value"], renames), ["value"])
+    return header
 
 
-def read_sheet(path: Path, text: str, header: Header, renames: Mapping[str, str]) -> Sheet:
-    """Every row but empty ones and repeats of the header, which joining files leaves behind."""
+def read_sheet(name: str, text: str, header: Header) -> Sheet:
+    """Read every row but empty ones and repeats of the header, which joining files leaves."""
     width = len(header.headings)
     if width > MAX_COLUMNS:
-        raise Netsm4Error(f"{path}:{header.line}: more than {MAX_COLUMNS} columns; remove some")
+        raise Netsm4Error(f"{name}:{header.line}: more than {MAX_COLUMNS} columns; remove some")
     lines: list[int] = []
     cells: list[str] = []
-    first = None
-    for line, row in _rows(path, text, header.separator):
-        if line <= header.line:
-            first = row[0] if row else None
+    for line, row in _rows(name, text, header.separator):
+        # Three backticks end a table that was copied from Markdown.
+        if line <= header.line or "".join(row).strip() in ("", "```"):
             continue
-        if "".join(row).strip() in ("", "```"):  # The second ends a table copied from Markdown.
-            continue
-        if row[0].lstrip("\ufeff") == first and _headings(row, renames) == header.headings:
+        if [row[0].lstrip("\ufeff"), *row[1:width]] == header.cells[:width]:
             continue
         if len(row) != width:
             if "".join(row[width:]).strip():
                 raise Netsm4Error(
-                    f"{path}:{line}: {len(row)} cells under {width} headings; "
+                    f"{name}:{line}: {len(row)} cells under {width} headings; "
                     f"put quotes round any value that holds {header.separator!r}"
                 )
             row = (row + [""] * width)[:width]
         lines.append(line)
         cells += map(sys.intern, row)  # Most cells repeat; keep one copy of each.
-    columns = [(name, cells[at::width]) for at, name in enumerate(header.headings)]
-    return _without_unnamed(Sheet(path, header.separator, lines, columns))
+    columns = [(heading, cells[at::width]) for at, heading in enumerate(header.headings)]
+    typed = {plain_heading(cell): cell.strip() for cell in header.cells}
+    return _without_unnamed(Sheet(name, header.separator, header.line, lines, columns, typed))
+
+
+def with_settings(sheet: Sheet, settings: Mapping[str, object]) -> Sheet:
+    """Add each of these columns that the sheet lacks, with the same value in every row."""
+    present = {_KNOWN.get(heading, heading) for heading in sheet.headings}
+    added = [(plain_heading(n), [str(value)] * len(sheet.lines)) for n, value in settings.items()]
+    lacking = [column for column in added if _KNOWN.get(column[0], column[0]) not in present]
+    return replace(sheet, columns=sheet.columns + lacking)
+
+
+def in_long_form(sheet: Sheet, result: str) -> Sheet:
+    """Make a row of each filled cell in the unknown columns, all of which hold that result.
+
+    A column's heading is the program or, if another column names the program, the trial.
+    """
+    result = plain_heading(result)
+    forms = [form for form in FORMATS.values() if form.named([result]) & set(form.results)]
+    if not forms:
+        raise Netsm4Error(f"a wide table cannot hold {result}; name a result, such as gbps")
+    known = REMARKS.union(*(form.by_heading for form in forms))
+    kept = [column for column in sheet.columns if column[0] in known]
+    wide = [column for column in sheet.columns if column[0] not in known]
+    if not kept or any(form.named(sheet.headings) & set(form.results) for form in FORMATS.values()):
+        return sheet  # It is a table of something else, or it is in long form already.
+    if "program" in sheet.headings:
+        holder, labels = "trial", [str(number) for number, _ in enumerate(wide, 1)]
+    else:
+        holder, labels = "program", [sheet.typed_headings.get(name, name) for name, _ in wide]
+    filled = [
+        (row, label, cell)
+        for label, (_, cells) in zip(labels, wide, strict=True)
+        for row, cell in enumerate(cells)
+        if cell.strip().casefold() not in NOTHING
+    ]
+    columns = [(heading, [cells[row] for row, _, _ in filled]) for heading, cells in kept]
+    columns += [(holder, [one[1] for one in filled]), (result, [one[2] for one in filled])]
+    return replace(sheet, lines=[sheet.lines[row] for row, _, _ in filled], columns=columns)
 
 
 def _without_unnamed(sheet: Sheet) -> Sheet:
-    """Margins go. So does an unnamed first column of row numbers, which pandas and R write."""
+    """Drop empty margins, and the unnamed first column of row numbers that pandas and R write."""
     for at, (name, cells) in enumerate(sheet.columns):
         if name or (at == 0 and all(map(str.isdigit, cells))):
             continue
         for row, cell in enumerate(cells):
             if cell.strip():
                 raise sheet.error(row, f"{cell[:40]!r} is under no heading; name column {at + 1}")
-    named = [column for column in sheet.columns if column[0]]
-    return Sheet(sheet.path, sheet.separator, sheet.lines, named)
+    return replace(sheet, columns=[column for column in sheet.columns if column[0]])
 
 
 def _headings(cells: list[str], renames: Mapping[str, str]) -> list[str]:
@@ -120,8 +172,8 @@ def _headings(cells: list[str], renames: Mapping[str, str]) -> list[str]:
     return headings
 
 
-def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row with the line on which it starts."""
+def _rows(name: str | Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Yield each row with the line on which it starts."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     line = 1
     try:
@@ -136,4 +188,4 @@ def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str
             yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
-        raise Netsm4Error(f"{path}:{line}: {error}; close the quote on this line") from None
+        raise Netsm4Error(f"{name}:{line}: {error}; close the quote on this line") from None

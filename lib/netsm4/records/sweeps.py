@@ -1,4 +1,4 @@
-"""What each trial of a sweep found: its peak, its loss-free rate, and whether it saturated."""
+"""Work out what each trial of a sweep found: its peak, and whether it saturated."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,13 +14,13 @@ _PLATEAU = 0.02  # Received rates within this share of each other are level.
 
 
 def losses(sweep: pd.DataFrame) -> pd.Series:
-    """The share of its packets that each step lost."""
+    """Return the share of its packets that each step lost."""
     offered = sweep["offered_pps"]
     return (1 - sweep["received_pps"] / offered).where(offered > 0).clip(lower=0).round(9)
 
 
 def trials(sweep: pd.DataFrame) -> pd.DataFrame:
-    """One row for each trial under each set of conditions, with the file and line of its peak.
+    """Return one row for each trial of each point, with the file and line of its peak.
 
     `pps` and `gbps` are the peak received. `lossless_pps` and `lossless_gbps` are the highest
     received with at most 0.1% lost, and empty if every step lost more. A rate that was
@@ -59,15 +59,15 @@ def trials(sweep: pd.DataFrame) -> pd.DataFrame:
 
 
 def why_no_peak(row: Mapping[Any, Any]) -> str:
-    """What a sweep does whose peak is only a lower bound."""
+    """Say what is wrong with a sweep whose peak is only a lower bound."""
     return "is far past its peak at every rate" if row["swamped"] else "never saturates"
 
 
 def unsaturated(found: pd.DataFrame) -> list[str]:
-    """A line for each of these trials whose peak is only a lower bound."""
+    """Return a warning for each of these trials whose peak is only a lower bound."""
     return [
-        f"{row['file']}:{row['line']}: the sweep of {row['program']} at {row['payload_bytes']} B, "
-        f"trial {row['trial']}, {why_no_peak(row)}, so {row['gbps']:.4g} Gbps is a lower bound; "
+        f"{row['file']}:{row['line']}: the sweep of {row['program']} at {row['payload_bytes']} B "
+        f"{why_no_peak(row)}, so {row['gbps']:.4g} Gbps is only a lower bound; "
         f"offer a {'lower' if row['swamped'] else 'higher'} rate"
         for row in found[~found["saturated"]].to_dict("records")
     ]

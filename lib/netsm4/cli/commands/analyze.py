@@ -1,4 +1,4 @@
-"""`netsm4 analyze`: figures, tables, claims and a report from raw CSVs."""
+"""`netsm4 analyze`: make figures, tables, verdicts and a report from raw data."""
 
 import json
 import sys
@@ -13,37 +13,76 @@ from netsm4.errors import Netsm4Error
 _MOST_WARNINGS = 20
 _NO_FONT = "a label has letters that no font here can draw; install Noto Sans CJK, or rename it"
 
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="THEIRS=OURS",
+        help="Read a column under another name. THEIRS=note averages over that column.",
+    ),
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Fill a column that a file lacks."),
+]
+Wide = Annotated[
+    str | None,
+    typer.Option(
+        metavar="RESULT",
+        help="Read a table with a column for each system or trial, each holding RESULT, e.g. gbps.",
+    ),
+]
+OneRun = Annotated[
+    bool, typer.Option("--one-run", help="Average the rows of different folders together.")
+]
+
+
+def pairs(flag: str, given: list[str] | None, form: str) -> dict[str, str]:
+    """Split each use of a flag at its last equals sign. `form` shows how to write it."""
+    found = {}
+    for text in given or []:
+        name, _, value = text.rpartition("=")
+        if not name.strip() or not value.strip():
+            raise Netsm4Error(f"{flag} {text!r} needs two parts; write {flag} {form}")
+        found[name] = value
+    return found
+
 
 def command(
-    out: Annotated[Path, typer.Option(help="The folder for the report.")],
+    out: Annotated[Path, typer.Option(help="The folder to write the report to.")],
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[PATH]...", help="CSVs or folders; the package's data if none."),
+        typer.Argument(
+            metavar="[PATH]...",
+            help="CSVs, .xlsx workbooks or folders. With none, the package's own data is read.",
+        ),
     ] = None,
-    columns: Annotated[
-        list[str] | None,
-        typer.Option("--column", metavar="THEIRS=OURS", help="Read a column under another name."),
-    ] = None,
+    columns: Columns = None,
+    settings: Settings = None,
+    wide: Wide = None,
+    one_run: OneRun = False,
     ours: Annotated[
-        bool, typer.Option("--ours", help="Add the package's modelled and compiler rows.")
+        bool, typer.Option("--ours", help="Add the package's modelled and compiler results.")
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Draw the papers' figures and tables from raw CSVs, and judge their claims.
+    """Draw the papers' figures and tables from raw data, and judge the papers' claims.
 
-    The published values are always drawn too. Open index.html in the --out folder.
+    Rows are averaged only if they agree in everything but the trial. To see the results, open
+    index.html in the --out folder.
 
     Example: netsm4 analyze my-run --column "Rx pps=received_pps" --out my-report
     """
     from netsm4.analysis import analyze, read_evidence
 
-    renames = {}
-    for column in columns or []:
-        theirs, _, our_name = column.rpartition("=")
-        if not theirs.strip() or not our_name.strip():
-            raise Netsm4Error(f"--column {column!r} needs two names; write --column THEIRS=OURS")
-        renames[theirs] = our_name
-    evidence = read_evidence(paths or [], renames, ours=ours)
+    evidence = read_evidence(
+        paths or [],
+        pairs("--column", columns, "THEIRS=OURS"),
+        ours=ours,
+        wide=wide,
+        settings=pairs("--set", settings, "NAME=VALUE"),
+        one_run=one_run,
+    )
     report = analyze(evidence)
     with catch_warnings(record=True) as caught:
         report.save(out)
@@ -54,8 +93,12 @@ def command(
     if as_json:
         summary = {"report": str(out / "index.html"), "drawn": drawn, "skipped": report.skipped}
         summary |= {"verdicts": counts, "unjudged": report.claims.skipped, "warnings": warnings}
-        print(json.dumps(summary | {"tallies": report.claims.tallies}))
+        print(
+            json.dumps(summary | {"tallies": report.claims.tallies, "grouping": evidence.grouping})
+        )
     else:
+        for line in evidence.grouping:
+            print(line)
         print(f"drawn: {', '.join(drawn)}")
         for name, reason in report.skipped.items():
             print(f"skipped {name}: {reason}")

@@ -1,0 +1,141 @@
+"""Give every row its setup and its trial. Nothing later regroups them.
+
+Rows are averaged only if they agree in everything but the trial. No rule here looks at the heading
+of a user's own column, or at what its values look like.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from netsm4.records.formats import FORMATS, OWN, SIZES, conditions, own_columns, renaming
+from netsm4.records.reading import stacked
+
+Places = Sequence[tuple[str, ...]]
+
+_SAME_RATE = 1.01  # A generator that is asked for one rate twice gives it within this ratio.
+# Sweeps and summaries give the same points, so their rows are told apart together.
+_PEAKS = ("sweep", "throughput")
+
+
+def grouped(
+    tables: Mapping[str, pd.DataFrame], places: Places, *, one_run: bool = False
+) -> tuple[dict[str, pd.DataFrame], list[str]]:
+    """Return the grouped rows, and a line for each column or folder that decided a grouping.
+
+    A row arrives with the position of its place in `places` as its `run`, or with "" if it is the
+    package's own. Afterwards, rows that agree in all their `conditions` are of one point. Only
+    those of the user's columns and runs that tell rows apart are left.
+    """
+    found, notes = dict(tables), []
+    for kind in ("sweep", "latency"):
+        if kind in found:
+            found[kind], readings = _without_readings(kind, found[kind], places)
+            notes += readings
+    for family in dict.fromkeys(_PEAKS if kind in _PEAKS else (kind,) for kind in tables):
+        kinds = [kind for kind in family if kind in found]
+        points = stacked([_points(kind, found[kind]) for kind in kinds])
+        setups = [name for name in own_columns(points) if _tells_apart(points, name)]
+        runs = {} if one_run or not FORMATS[kinds[0]].results else _run_names(points, places)
+        for kind in kinds:
+            rows = found[kind].drop(
+                columns=[c for c in own_columns(found[kind]) if c not in setups]
+            )
+            rows["run"] = rows["run"].map(runs).fillna("").astype(str)
+            found[kind] = rows.assign(trial=_trials(kind, rows)) if "trial" in rows else rows
+        for column in setups:
+            name, values = column.removeprefix(OWN), points[column][points["run"] != ""]
+            notes.append(
+                f"The column {name} keeps rows apart ({_some(values)}). To average over "
+                f"it, give {renaming(name, 'note')}."
+            )
+        if runs:
+            notes.append(
+                f"Rows of different runs are kept apart ({_some(pd.Series(runs))}). To average "
+                "over them, give --one-run (in Python, one_run=True)."
+            )
+    return found, list(dict.fromkeys(notes))
+
+
+def _without_readings(
+    kind: str, rows: pd.DataFrame, places: Places
+) -> tuple[pd.DataFrame, list[str]]:
+    """Empty the columns that were read off at each step of a sweep, or with each sample."""
+    own, notes = own_columns(rows), []
+    if not own:
+        return rows, notes
+    known = [name for name in conditions(kind, rows) if name not in (*own, "run")]
+    # The steps of one sweep may lie in several files of a folder. Samples count by their file.
+    folder = rows["run"].map({str(at): "/".join(place) for at, place in enumerate(places)})
+    scope = folder.fillna("") if kind == "sweep" else rows["run"]
+    trial = rows.groupby([scope, *known, "trial"], dropna=False).ngroup()
+    size = trial.groupby(trial).transform("size")
+
+    def never_repeats(values: pd.Series) -> pd.Series:
+        return values.groupby(trial).transform("nunique") == size
+
+    for name in own:
+        single = never_repeats(_rate_numbers(rows, trial) if kind == "sweep" else rows[name])
+        changes = single & (rows[name].groupby(trial).transform("nunique") > 1)
+        reading = single & changes.groupby(scope).transform("any")
+        if reading.any():
+            rows = rows.assign(**{name: rows[name].mask(reading, "")})
+            notes.append(
+                f"The column {name.removeprefix(OWN)} changes within a trial, so it is a reading "
+                f"of each {'step' if kind == 'sweep' else 'sample'} and keeps no rows apart. If it "
+                "names setups, give each setup its own trial number."
+            )
+    return rows, notes
+
+
+def _points(kind: str, rows: pd.DataFrame) -> pd.DataFrame:
+    """List the distinct conditions of the rows. An RDMA rate and a round trip are two points."""
+    points = rows[conditions(kind, rows)]
+    return (
+        points.assign(rate=rows["gbps"].notna()) if kind == "rdma" else points
+    ).drop_duplicates()
+
+
+def _tells_apart(points: pd.DataFrame, column: str) -> bool:
+    """Say whether a column differs between rows that could be averaged or compared."""
+    alike = ["source", *(name for name in (*SIZES, "rate") if name in points)]
+    return bool((points.groupby(alike, dropna=False)[column].nunique() > 1).any())
+
+
+def _run_names(points: pd.DataFrame, places: Places) -> dict[str, str]:
+    """Name the runs that share a point, after those parts of their places that differ."""
+    point = points.groupby([name for name in points if name != "run"], dropna=False).ngroup()
+    place = points["run"].map({str(at): place for at, place in enumerate(places)})
+    parts = pd.DataFrame([one if isinstance(one, tuple) else () for one in place]).fillna("")
+    names = pd.Series("", points.index)
+    for _, part in parts.items():
+        if (part.groupby([point, names]).nunique() > 1).any():
+            names = (part + "/" + names).str.strip("/")
+    shared = names[names.groupby(point).transform("nunique") > 1]
+    named = names.isin(shared) & (names != "")
+    return dict(zip(points["run"][named], names[named], strict=True))
+
+
+def _trials(kind: str, rows: pd.DataFrame) -> pd.Series:
+    """Number the trials of each point from 1, however the files number them."""
+    point = rows.groupby(conditions(kind, rows), dropna=False).ngroup()
+    if kind not in ("sweep", "latency"):
+        return point.groupby(point).cumcount() + 1  # Each row is a whole result.
+    trial = rows.groupby([point, "trial"]).ngroup()
+    repeat = rows.groupby("file").ngroup()
+    if kind == "sweep":  # The second file to offer a rate is a second trial, and so on.
+        nth_offer = repeat.groupby([trial, _rate_numbers(rows, trial)]).rank("dense")
+        repeat = nth_offer.groupby([trial, repeat]).transform("max")
+    return rows.groupby([trial, repeat]).ngroup().groupby(point).rank("dense").astype(int)
+
+
+def _rate_numbers(sweep: pd.DataFrame, trial: pd.Series) -> pd.Series:
+    """Number the offered rates of each trial. Rates within 1% of each other share a number."""
+    rising = sweep["offered_pps"].sort_values()
+    higher = rising > rising.groupby(trial).shift() * _SAME_RATE
+    return higher.groupby(trial).cumsum().reindex(sweep.index)
+
+
+def _some(values: pd.Series) -> str:
+    distinct = [value[:30] or "empty" for value in values.unique()]
+    return ", ".join(distinct[:4]) + (f" and {len(distinct) - 4:,} more" if distinct[4:] else "")
