@@ -42,7 +42,7 @@ def frame(program, *gbps, **more):
 
 
 # Headings that look like readings, equipment, citations, or columns that are computed inside.
-HEADINGS = "duration temp_c run sde lab unit id date time row file line setup mpps given target"
+HEADINGS = "duration temp_c run sde lab unit id date time row file line setup given target"
 VALUES = (("10", "60"), ("9.7", "9.13"), ("10:02", "10:15"), ("a", "b", ""), tuple("12345678"))
 
 

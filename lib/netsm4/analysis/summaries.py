@@ -134,8 +134,10 @@ def plain_refusal(message: str) -> str:
 def _mean(trials: pd.DataFrame, keys: list[str], value: str) -> pd.DataFrame:
     """Return each point's mean and spread, indexed by `keys`.
 
-    `low` and `high` are the ends of the error bar, and `bars` says what kind of bar it is. A point
-    that is one row of a file may bring its own spread. Its trials are then known only by that bar.
+    `each` holds the trials' values, and `least` and `most` their extremes. `low` and `high` are the
+    ends of the error bar, and `bars` says what kind of bar it is.
+
+    A point that is one row of a file may bring its own spread, which then stands for its trials.
     """
     groups = trials.groupby(keys, dropna=False)
     _check_size(trials, keys, groups.ngroups)
@@ -162,8 +164,10 @@ def _mean(trials: pd.DataFrame, keys: list[str], value: str) -> pd.DataFrame:
         found["min"].mask(alone, low.fillna(mean)),
         found["max"].mask(alone, high.fillna(mean)),
     )
+    by_point = trials[value].to_numpy()[groups.ngroup().argsort(kind="stable")]
+    each = [tuple(values) for values in np.split(by_point, found["size"].cumsum())[:-1]]
     spread = {"low": low, "high": high, "bars": bars, "std": std, "least": least, "most": most}
-    return pd.DataFrame({value: mean, "trials": count, **spread})
+    return pd.DataFrame({value: mean, "trials": count, "each": each, **spread})
 
 
 def _cited(points: pd.DataFrame, raw: pd.DataFrame) -> pd.DataFrame:

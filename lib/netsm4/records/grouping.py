@@ -4,7 +4,9 @@ Rows are averaged only if they agree in everything but the trial. No rule here l
 of a user's own column, or at what its values look like.
 """
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 
 import pandas as pd
 
@@ -41,7 +43,7 @@ def grouped(
             rows = found[kind].drop(
                 columns=[c for c in own_columns(found[kind]) if c not in setups]
             )
-            rows["run"] = rows["run"].map(runs).fillna("").astype(str)
+            rows["run"] = rows["run"].map(defaultdict(str, runs)).astype(str)
             found[kind] = rows.assign(trial=_trials(kind, rows)) if "trial" in rows else rows
         for column in setups:
             name, values = column.removeprefix(OWN), points[column][points["run"] != ""]
@@ -66,8 +68,7 @@ def _without_readings(
         return rows, notes
     known = [name for name in conditions(kind, rows) if name not in (*own, "run")]
     # The steps of one sweep may lie in several files of a folder. Samples count by their file.
-    folder = rows["run"].map({str(at): "/".join(place) for at, place in enumerate(places)})
-    scope = folder.fillna("") if kind == "sweep" else rows["run"]
+    scope = _of_each_place(rows, map("/".join, places)) if kind == "sweep" else rows["run"]
     trial = rows.groupby([scope, *known, "trial"], dropna=False).ngroup()
     size = trial.groupby(trial).transform("size")
 
@@ -105,10 +106,9 @@ def _tells_apart(points: pd.DataFrame, column: str) -> bool:
 def _run_names(points: pd.DataFrame, places: Places) -> dict[str, str]:
     """Name the runs that share a point, after those parts of their places that differ."""
     point = points.groupby([name for name in points if name != "run"], dropna=False).ngroup()
-    place = points["run"].map({str(at): place for at, place in enumerate(places)})
-    parts = pd.DataFrame([one if isinstance(one, tuple) else () for one in place]).fillna("")
     names = pd.Series("", points.index)
-    for _, part in parts.items():
+    for parts in zip_longest(*places, fillvalue=""):
+        part = _of_each_place(points, parts)
         if (part.groupby([point, names]).nunique() > 1).any():
             names = (part + "/" + names).str.strip("/")
     shared = names[names.groupby(point).transform("nunique") > 1]
@@ -134,6 +134,11 @@ def _rate_numbers(sweep: pd.DataFrame, trial: pd.Series) -> pd.Series:
     rising = sweep["offered_pps"].sort_values()
     higher = rising > rising.groupby(trial).shift() * _SAME_RATE
     return higher.groupby(trial).cumsum().reindex(sweep.index)
+
+
+def _of_each_place(rows: pd.DataFrame, texts: Iterable[str]) -> pd.Series:
+    """Give each row the text of its place, and the package's own rows none."""
+    return rows["run"].map({"": ""} | {str(at): text for at, text in enumerate(texts)}).astype(str)
 
 
 def _some(values: pd.Series) -> str:

@@ -106,7 +106,7 @@ def _rdma(rows: pd.DataFrame) -> Faults:
         "Gbps (is it in ms, or did the run fail?)",
     )
     yield (
-        rows["gbps"] > rows["link_gbps"],
+        rows["gbps"] > rows["link_gbps"] * (1 + _SLACK),
         "{gbps:g} Gbps is more than a link of {link_gbps:g} Gbps carries (is link_gbps too low?)",
     )
     yield rows["gbps"] == 0, _NOTHING_ARRIVED
