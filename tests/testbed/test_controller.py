@@ -1,7 +1,6 @@
 """`netsm4 load`, `doctor` and `keys` against a switch that runs on its own, as a Tofino does."""
 
 import json
-import re
 import socket
 import threading
 from dataclasses import replace
@@ -19,6 +18,7 @@ from netsm4.emulator.switch import Switch
 from netsm4.errors import Netsm4Error
 from netsm4.packets.frames import udp_frame, udp_payload
 from netsm4.programs import get_program
+from netsm4.programs.library import library_p4
 from netsm4.targets import TOFINO2
 from netsm4.testbed import draining
 from netsm4.testbed.keyring import read_keys
@@ -201,7 +201,9 @@ def with_firewall(source):
 def test_the_commands_find_the_cipher_in_ones_own_program_and_leave_the_rest_alone(
     start, cli, openssl, prefix
 ):
-    source = re.sub(r"\b(In|E)gress(Parser)?\(", prefix + r"\g<0>", with_firewall(PROGRAM.p4()))
+    source = with_firewall(PROGRAM.p4())
+    if prefix:
+        source = library_p4(source) + "Switch(netsm4) main;"
     switch, path = start(source, "my_router")
     ingress = f"{prefix}Ingress"
     switch.add(Entry(f"{ingress}.firewall", {"hdr.ipv4.src_addr": 7}, f"{ingress}.block"))

@@ -1,1 +1,1 @@
-"""What drives one switch through a client: its entries, ports and keys."""
+"""Drive one switch through a client: its entries, ports and keys."""

@@ -12,9 +12,8 @@ from netsm4.bfrt.session import WrongProgram
 from netsm4.emulator.switch import Switch
 from netsm4.programs import SHIPPED
 from netsm4.programs.common.program import Program
+from netsm4.programs.library import PREFIX
 from netsm4.programs.timed import untimed_name
-
-_LIBRARY_PREFIX = "netsm4_"  # `generate --library` puts it before every top-level P4 name.
 
 
 def cipher_client(client: Client, program: Program) -> Client:
@@ -24,8 +23,8 @@ def cipher_client(client: Client, program: Program) -> Client:
     where the switch holds them as a library, so the program's entries fit them as they are.
     """
     names = _declared_tables(program.p4())
-    is_library = any(_LIBRARY_PREFIX + name in client.schema for name in names)
-    prefix = _LIBRARY_PREFIX if is_library else ""
+    is_library = any(PREFIX + name in client.schema for name in names)
+    prefix = PREFIX if is_library else ""
     _check_program(client, program, {prefix + name for name in names})
     tables = [
         _without_prefix(client.schema.table(prefix + name), name, prefix)

@@ -1,4 +1,4 @@
-"""The records of a pcap file, read by Scapy, and of a pcapng file, read by python-pcapng."""
+"""Read the records of a pcap file with Scapy, and those of a pcapng file with python-pcapng."""
 
 import struct
 import zlib
@@ -58,12 +58,12 @@ class Stream:
         return self._position
 
     def end_record(self) -> None:
-        """The file may end here."""
+        """Note that a record is complete, so that the file may end here."""
         self._record_start = self._position
 
 
 def pcap_records(stream: Stream) -> tuple[bool, Iterator[Record]]:
-    """Whether times are finer than microseconds, and the records."""
+    """Say whether a pcap file's times are finer than microseconds, and give its records."""
     try:
         reader: Any = RawPcapReader(stream)  # type: ignore[arg-type]
     except Scapy_Exception:
@@ -81,7 +81,7 @@ def pcap_records(stream: Stream) -> tuple[bool, Iterator[Record]]:
 
 
 def pcapng_records(stream: Stream) -> tuple[bool, Iterator[Record]]:
-    """The same. Any later section may count in nanoseconds."""
+    """Do the same for a pcapng file, any section of which may count in nanoseconds."""
 
     def records() -> Iterator[Record]:
         interfaces: list[_Interface] = []

@@ -70,7 +70,7 @@ class Capture:
             raise self._cut_off(number) from None
 
     def batches(self, packets: int) -> Iterator[list[Packet]]:
-        """Lists of that many packets, or fewer where they are large."""
+        """Yield lists of that many packets, or fewer where they are large."""
         batch: list[Packet] = []
         held = 0
         for packet in self:

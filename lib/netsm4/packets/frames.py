@@ -21,7 +21,7 @@ class Offsets:
 
 
 def offsets(frame: bytes) -> Offsets | None:
-    """None if the frame is not UDP."""
+    """Find a UDP frame's headers, or give None if the frame is not UDP."""
     ip = 18 if frame[12:14] == _VLAN else 14
     kind = frame[ip - 2 : ip]
     if kind == IPV4 and len(frame) >= ip + 28 and frame[ip + 9] == _UDP:
@@ -38,13 +38,13 @@ def _checksum(data: bytes) -> int:
 
 
 def with_ip_checksum(header: bytes) -> bytes:
-    """An IPv4 header with its checksum worked out again."""
+    """Work out an IPv4 header's checksum again."""
     before, after = header[:10], header[12:]
     return before + _checksum(before + after).to_bytes(2, "big") + after
 
 
 def udp_payload(frame: bytes) -> bytes | None:
-    """Every byte after the UDP header, without Ethernet's padding. None if it is not UDP."""
+    """Give a frame's UDP payload without Ethernet's padding, or None if it is not UDP."""
     at = offsets(frame)
     if at is None:
         return None
@@ -52,7 +52,7 @@ def udp_payload(frame: bytes) -> bytes | None:
 
 
 def with_payload(frame: bytes, payload: bytes) -> bytes:
-    """A UDP frame's headers around another payload. A zero UDP checksum stays zero."""
+    """Put a UDP frame's headers around another payload. A zero UDP checksum stays zero."""
     at = offsets(frame)
     if at is None:
         raise ValueError("not a UDP frame")
@@ -72,7 +72,7 @@ def with_payload(frame: bytes, payload: bytes) -> bytes:
 
 
 def ipv4_frame(frame: bytes, protocol: int, payload: bytes) -> bytes:
-    """An untagged IPv4 frame's Ethernet and IP headers around another protocol's payload."""
+    """Put an untagged IPv4 frame's Ethernet and IP headers around another protocol's payload."""
     ip = bytearray(frame[14:34])
     ip[2:4] = (len(ip) + len(payload)).to_bytes(2, "big")
     ip[9] = protocol
@@ -89,7 +89,7 @@ def udp_frame(
     vlan: int | None = None,
     checksum: bool = True,
 ) -> bytes:
-    """An Ethernet frame as a host sends it: IPv4 or IPv6 by its addresses, and no FCS."""
+    """Build a UDP frame as a host sends it, with no FCS. Its addresses choose IPv4 or IPv6."""
     sender, receiver = ip_address(source), ip_address(destination)
     if sender.version != receiver.version:
         raise ValueError(f"{source} and {destination} are of different IP versions")

@@ -10,6 +10,6 @@ def _runs(data: bytes) -> Iterator[bytes]:
 
 
 def leaked(secrets: Iterable[bytes], overheard: Iterable[bytes]) -> set[bytes]:
-    """Every run of 8 bytes of a secret that also stands, at any offset, in what was overheard."""
+    """Find every run of 8 bytes of a secret that stands, at any offset, in what was overheard."""
     runs = {run for secret in secrets for run in _runs(secret)}
     return {run for data in overheard for run in _runs(data) if run in runs}

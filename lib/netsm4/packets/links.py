@@ -1,4 +1,4 @@
-"""The link layers of captures, each as the Ethernet frame that a switch would see."""
+"""Turn each link layer of captures into the Ethernet frame that a switch would see."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,7 @@ def _from_ip(packet: bytes) -> bytes:
 
 
 def _from_cooked(address: bytes, protocol: bytes, packet: bytes) -> bytes:
-    """Linux keeps the sender's address and the EtherType, but not the destination."""
+    """Rebuild a frame from what Linux keeps: the sender's address and the EtherType."""
     return MACS[:6] + (address if len(address) == 6 else MACS[6:]) + protocol + packet
 
 

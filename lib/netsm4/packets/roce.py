@@ -1,4 +1,4 @@
-"""RoCEv2 frames: their invariant CRC, cutting them to a path MTU, and synthetic traffic."""
+"""Check the invariant CRC of RoCEv2 frames, cut them to a path MTU, and make up traffic."""
 
 import random
 import struct
@@ -34,7 +34,7 @@ def is_roce(frame: bytes) -> bool:
 
 
 def _icrc(frame: bytes) -> bytes:
-    """CRC-32 from the IP header on, with ones in every field that a router may change."""
+    """Compute the CRC-32 from the IP header on, with ones in the fields that routers change."""
     at, payload = offsets(frame), udp_payload(frame)
     if at is None or payload is None:
         raise ValueError("not a UDP frame")
@@ -50,12 +50,12 @@ def _icrc(frame: bytes) -> bytes:
 
 
 def icrc_valid(frame: bytes) -> bool:
-    """Whether a network card would accept this frame's invariant CRC."""
+    """Say whether a network card would accept this frame's invariant CRC."""
     return is_roce(frame) and (udp_payload(frame) or b"")[-_ICRC:] == _icrc(frame)
 
 
 def _packet(frame: bytes, bth: bytes, opcode: int, psn: int, body: bytes) -> bytes:
-    """`frame`'s headers and `bth`'s queue pair around another body, padded and sealed."""
+    """Put `frame`'s headers and `bth`'s queue pair around another body, padded and sealed."""
     pad = -len(body) % 4
     flags = bth[1] & 0xCF | pad << 4
     payload = bytes([opcode, flags]) + bth[2:9] + (psn % (1 << 24)).to_bytes(3, "big")
@@ -64,7 +64,7 @@ def _packet(frame: bytes, bth: bytes, opcode: int, psn: int, body: bytes) -> byt
 
 
 def segment(frame: bytes, mtu: int = 256) -> list[bytes]:
-    """The packets that a network card with this path MTU sends for a one-packet message.
+    """Give the packets that a network card with this path MTU sends for a one-packet message.
 
     Their sequence numbers count up from the frame's own. Any other frame is returned as it is.
     """
@@ -97,7 +97,7 @@ def conversation(
     mtu: int = 256,
     seed: int = 0,
 ) -> tuple[list[bytes], list[bytes]]:
-    """Synthetic RoCEv2 on one reliable connection: the client's frames and the server's.
+    """Make up RoCEv2 traffic on one reliable connection: the client's frames and the server's.
 
     It has SEND with pad counts 0 to 3, WRITE with and without an immediate, READ, their
     acknowledgements and a congestion notification. The data is random, from `seed`.

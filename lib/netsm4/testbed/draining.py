@@ -10,7 +10,7 @@ PATIENCE_SECONDS = 30.0  # After this, the packets that are still missing count 
 _POLL_SECONDS = 0.02
 # Under traffic a switch is never empty, and new short packets may leave before an old long one.
 # In each round as many packets leave as were inside at its start, which takes at least the time of
-# the shortest packet. No program's longest packet takes as long as this many of its shortest.
+# the shortest packet. ESP's longest packet takes about 12 times as long as a TCP acknowledgement.
 _ROUNDS = 16
 
 

@@ -1,4 +1,4 @@
-"""Switch ports on Linux interfaces. Raw sockets need root, or CAP_NET_RAW."""
+"""Attach switch ports to Linux interfaces. Raw sockets need root, or CAP_NET_RAW."""
 
 import selectors
 import socket

@@ -1,4 +1,4 @@
-"""How frames reach a switch's ports, and the in-process network of software switches."""
+"""Carry frames to a switch's ports, and between software switches in this process."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,7 +19,7 @@ class Wire(Protocol):
         """Put frames into a port."""
 
     def collect(self, expected: int | None = None, timeout: float = 2.0) -> dict[int, list[bytes]]:
-        """What has left since the last call, by port, in order.
+        """Give what has left since the last call, by port, in order.
 
         It waits for `expected` frames, and for `timeout` seconds at most.
         """
@@ -55,7 +55,7 @@ class Network:
         return any(switch.in_flight for switch in self.switches.values())
 
     def step(self) -> None:
-        """One pass in every switch. What enters a cable arrives for the next pass."""
+        """Run one pass in every switch. What enters a cable arrives for the next pass."""
         arriving: dict[SwitchPort, list[tuple[bytes, int]]] = defaultdict(list)
         for name, switch in self.switches.items():
             if not switch.in_flight:
@@ -73,7 +73,7 @@ class Network:
                 else:
                     raise Netsm4Error(
                         f"a packet has crossed {hops} cables, the last at {name}:{out.port}; "
-                        "mend the routes, which send it round in a circle"
+                        "fix the routes, which send it round in a circle"
                     )
         for (name, port), packets in arriving.items():
             numbers = self.switches[name].inject(port, [frame for frame, _ in packets])
@@ -86,12 +86,12 @@ class Network:
             self.step()
 
     def take(self, name: str) -> dict[int, list[bytes]]:
-        """What has left one switch's uncabled ports since the last call."""
+        """Give what has left one switch's uncabled ports since the last call."""
         left, self._left[name] = self._left[name], {}
         return left
 
     def tap(self) -> list[Crossing]:
-        """What has crossed the cables since the last call."""
+        """Give what has crossed the cables since the last call."""
         crossings, self._crossings = self._crossings, []
         return crossings
 

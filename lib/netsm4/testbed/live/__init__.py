@@ -1,1 +1,1 @@
-"""The two-switch network on real Linux interfaces, in namespaces of its own."""
+"""Run a two-switch network on real Linux interfaces, in namespaces of its own."""

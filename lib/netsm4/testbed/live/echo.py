@@ -1,4 +1,4 @@
-"""Ordinary network programs, which know nothing of the switches: `serve`, and `ask HOST ...`.
+"""Act as network programs that know nothing of the switches: `serve`, and `ask HOST ...`.
 
 Each further word of `ask` is the size of a UDP datagram, or `ping`, or `tcp`.
 """
@@ -46,7 +46,7 @@ def _datagram(host: str, size: int) -> str:
 
 
 def _ping(host: str) -> str:
-    """Linux fills in an echo request's identifier and checksum for a socket of this kind."""
+    """Ping a host through a socket for which Linux fills in the identifier and the checksum."""
     with open("/proc/sys/net/ipv4/ping_group_range", "w") as allowed:  # noqa: PTH123
         allowed.write("0 0")  # root, in this host's namespace alone
     with socket.socket(type=socket.SOCK_DGRAM, proto=socket.IPPROTO_ICMP) as client:

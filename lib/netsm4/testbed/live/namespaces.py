@@ -1,4 +1,4 @@
-"""Nameless network namespaces and veth pairs. The kernel removes them with their last user."""
+"""Make nameless network namespaces and veth pairs, which end with their last user."""
 
 import array
 import ctypes
