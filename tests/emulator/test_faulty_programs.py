@@ -29,7 +29,7 @@ FAULTS = [
     ("apply", "bit<99999> x;", "a width must be 1 to 4096"),
     ("declare", "Meter<bit<8>>(4, CounterType_t.BYTES) m;", "a member of MeterType_t"),
     ("declare", "SelectorAction(1) s;", "does not implement SelectorAction"),
-    ("declare", "Hash<bit<8>>(HashAlgorithm_t.RANDOM) h;", "does not implement the hash"),
+    ("declare", "Hash<bit<8>>(HashAlgorithm_t.XOR16) h;", "does not implement the hash"),
     ("declare", "bit<8> x; bit<8> x;", "x is declared twice"),
     ("deparser_locals", "Pktgen() g;", "does not implement Pktgen"),
     ("declare", "action go(bit<8> v = 3) {}", "does not implement a default value"),

@@ -1,252 +1,213 @@
-"""One pass of a batch: ingress, the traffic manager's choice, and egress."""
+"""Write the code that takes packets through the switch, one pass of one packet at a time.
 
-from collections import deque
-from dataclasses import dataclass, field
-from functools import cached_property
+docs/software-switch.md gives the same steps as pseudocode.
+"""
 
-import numpy as np
+from collections.abc import Sequence
+from typing import Any
 
-from netsm4.emulator import copies
-from netsm4.emulator.batch import (
+from netsm4.emulator import copies, tracing
+from netsm4.emulator.chips import PORTS_PER_PIPE
+from netsm4.emulator.state.port_counts import RECEIVED, SENT, counting
+from netsm4.emulator.variables import (
+    ARRIVAL,
+    ARRIVAL_TIME,
+    BUDGET,
+    BYPASS_EGRESS,
+    COPIES_WAITING,
+    FATE,
+    FCS_BYTES,
+    FLOOR,
+    FRAME,
+    HEAD,
+    IN_FLIGHT,
+    LENGTH,
     LOOP_BYTES,
     LOOP_FRAME_BYTES,
+    LOOPS,
+    MAX_FRAME_BYTES,
+    MAX_PASSES,
+    MIN_FRAME_BYTES,
+    MIRROR_DEPTH,
+    NOW,
+    OUTPUT_END,
     PACKET,
     PASSES,
     PORT,
+    RECORD,
+    RECORD_BYTES,
     RESUBMITS,
-    Batch,
+    RID,
+    RID_FIRST,
+    SIZE,
+    TAIL,
+    WIRE_OVERHEAD_BYTES,
+    Fate,
 )
-from netsm4.emulator.chips import PORT_NUMBERS, PORTS_IN_PIPE, PORTS_PER_PIPE
-from netsm4.emulator.columns import Column, groups, ones, settle, slice_bits, spread
-from netsm4.emulator.copies import NO_UNICAST, Queued
-from netsm4.emulator.frames import FCS_BYTES, MIN_FRAME_BYTES, WIRE_OVERHEAD_BYTES, Frames
-from netsm4.emulator.gress import Fields, Recording, column_of, intrinsic_fields, process
-from netsm4.emulator.layout import Layout
-from netsm4.emulator.outcome import Departure, Digest, Outcome, Pass
-from netsm4.emulator.phv import RESUBMIT, RESUBMIT_DATA, Effects
-from netsm4.emulator.state.port_counts import RECEIVED, SENT, PortCounts
-from netsm4.emulator.state.replication import Replication
-from netsm4.emulator.translate.cells import OutOfOrder
-from netsm4.emulator.translate.program import Program
+from netsm4.emulator.wasm.code import (
+    Cell,
+    Code,
+    Number,
+    Word,
+    choose,
+    first_of,
+    function,
+    invoke,
+    load,
+    local,
+    narrow,
+    repeat_while,
+    sequence,
+    when,
+)
+from netsm4.emulator.wasm.memory import PAGE
+from netsm4.emulator.wasm.module import MAIN, OUTPUT, QUEUE, module
 from netsm4.errors import Netsm4Error
 
-MAX_MIRROR_DEPTH = 64  # copies of copies, in one pass
-MAX_COPIES = 1 << 20  # in one pass of one batch, and in flight
-
-_FATES = [
-    "sent",
-    "looped",
-    "resubmitted",
-    "replicated",
-    "parser error",
-    "drop_ctl in ingress",
-    "second resubmit",
-    "no egress port",
-    "drop_ctl in egress",
-]
-_SENT, _LOOPED, _RESUBMITTED, _REPLICATED, _PARSER, _INGRESS, _TWICE, _NO_PORT, _EGRESS = range(9)
+_SLACK_BYTES = 1 << 14  # of finished passes, which may stay in front of the queue
 
 
-@dataclass(frozen=True)
-class _Ending:
-    """How the pass ends for a batch's packets, or for copies of those in `lanes`."""
-
-    lanes: np.ndarray | None
-    fates: np.ndarray
-    ports: np.ndarray
-    frames: Frames
-    recording: Recording | None
-    resubmit_data: Column = 0
-
-
-@dataclass
-class Pipeline:
-    program: Program
-    random: np.random.Generator
-    replication: Replication
-    counts: PortCounts = field(default_factory=PortCounts)
-    loops: np.ndarray = field(default_factory=lambda: np.zeros(PORT_NUMBERS, bool))  # by port
-
-    def run(self, batch: Batch, outcome: Outcome) -> list[Batch]:
-        """Add to `outcome` what leaves or is dropped, and give what comes round again."""
-        effects = Effects(self.random, self.program.clock.now_ns, alone=len(batch) == 1)
-        try:
-            endings, digests = self._pass(batch, effects)
-        except (OutOfOrder, RecursionError):  # A packet alone needs no order, and less stack.
-            if effects.alone:
-                raise Netsm4Error("the P4 program nests too deeply to run; flatten it") from None
-            for undo in reversed(effects.undo):
-                undo()
-            halves = np.array_split(np.arange(len(batch)), 2)
-            return [each for half in halves for each in self.run(batch.take(half), outcome)]
-        for commit in effects.commits:
-            commit()
-        if batch.resubmit_data is None:
-            self.counts.note(RECEIVED, batch.facts[PORT], batch.frames)
-        outcome.digests.extend(digests)
-        return [each for ending in endings for each in self._deliver(batch, ending, outcome)]
-
-    def _deliver(self, batch: Batch, ending: _Ending, outcome: Outcome) -> list[Batch]:
-        fates, again = ending.fates + (self.loops[ending.ports] & (ending.fates == _SENT)), []
-        if ending.recording:
-            outcome.trace.append(_traced(batch, fates[0], ending, ending.recording))
-        everyone = batch.facts if ending.lanes is None else batch.facts[:, ending.lanes]
-        parts = groups(fates.view(np.uint64))
-        for fate, picked in parts:
-            lanes = np.arange(len(fates)) if picked is None else picked
-            facts = everyone.take(lanes, axis=1)
-            if fate <= _LOOPED:
-                facts[PORT], frames = ending.ports[lanes], ending.frames.take(lanes)
-                self.counts.note(SENT, facts[PORT], frames)
-                if fate == _SENT:
-                    outcome.departures.extend(_departures(facts, frames))
-                else:
-                    again.append(_looped(facts, frames, batch.traced))
-            elif fate == _RESUBMITTED:
-                facts[RESUBMITS] += 1
-                data = spread(ending.resubmit_data, RESUBMIT_DATA.width, len(fates))[lanes]
-                again.append(Batch(facts, batch.frames.take(lanes), batch.traced, data))
-            elif fate != _REPLICATED:
-                outcome.causes[_FATES[fate]] += len(lanes)
-        if parts[-1][0] > _REPLICATED:
-            outcome.dropped.extend(everyone[PACKET, fates > _REPLICATED].tolist())
-        return again
-
-    def _pass(self, batch: Batch, effects: Effects) -> tuple[list[_Ending], list[Digest]]:
-        ingress, size = self.program.ingress, len(batch)
-        port, again = column_of(batch.facts[PORT]), batch.resubmit_data is not None
-        recording, now = Recording() if batch.traced else None, effects.time_ns & ones(48)
-        metadata = [
-            intrinsic_fields(
-                ingress, resubmit_flag=int(again), ingress_port=port, ingress_mac_tstamp=now
-            ),
-            self._resubmit_data(batch) if again else self._port_metadata(port),
-        ]
-        phv, frames, lost = process(ingress, batch.frames, port, metadata, effects, recording)
-
-        chosen = ingress.metadata["ucast_egress_port"]
-        target, dropped = chosen.read(phv), ingress.metadata["drop_ctl"].read(phv) & NO_UNICAST
-        fates = np.zeros(size, np.int64)
-        for fate, condition in (  # Each overrides those before it.
-            (_NO_PORT, (phv[chosen.written] == 0) | (target % PORTS_PER_PIPE >= PORTS_IN_PIPE)),
-            (_TWICE if again else _RESUBMITTED, phv[RESUBMIT] == 1),
-            (_INGRESS, dropped == 1),
-            (_PARSER, lost == 1),
-        ):
-            if condition is not False:
-                fates[condition] = fate
-        ports, everyone = spread(target, 64, size).view(np.int64), np.arange(size)
-
-        kept, lengths = (phv[RESUBMIT] & (dropped ^ 1) | lost) ^ 1, batch.frames.lengths
-        extra = list(copies.multicast(ingress, phv, kept, frames, lengths, self.replication))
-        for queued in extra:
-            fates[queued.lanes[fates[queued.lanes] == _NO_PORT]] = _REPLICATED
-        extra += copies.mirrored(
-            ingress, phv, kept, everyone, batch.frames, frames, self.replication
-        )
-        waiting = deque((each, recording and recording.copy(), 0) for each in extra)
-
-        through = fates | spread(ingress.metadata["bypass_egress"].read(phv), 64, 1).view(np.int64)
-        lanes = (through == 0).nonzero()[0]
-        if len(lanes):
-            queued = Queued(lanes, ports[lanes], frames.take(lanes), lengths[lanes])
-            done, mirrors = self._egress(queued, effects, recording)
-            waiting += ((each, recording and Recording(), 1) for each in mirrors)
-            fates[lanes] = done.fates
-            others = through.nonzero()[0]
-            bypassed = [(others, frames.take(others))] if len(others) else []
-            frames = Frames.gathered(size, [(lanes, done.frames), *bypassed])
-        own = _Ending(None, fates, ports, frames, recording, phv[RESUBMIT_DATA])
-        digests = copies.digests(ingress, phv, kept, batch.facts[PACKET])
-        return [own, *self._copies(waiting, effects)], digests
-
-    def _copies(self, waiting: deque, effects: Effects) -> list[_Ending]:
-        """Take copies through egress, and then the copies that egress mirrors of them."""
-        endings, count = [], 0
-        while waiting:
-            queued, recording, depth = waiting.popleft()
-            count += len(queued.lanes)
-            if depth > MAX_MIRROR_DEPTH or count > (
-                MAX_COPIES >> 6 if effects.alone else MAX_COPIES
-            ):
-                raise Netsm4Error(
-                    "egress keeps mirroring its own copies; check the P4's mirror_type"
-                )
-            singles = map(queued.one, range(len(queued.lanes))) if effects.alone else [queued]
-            for some in singles:
-                ending, mirrors = self._egress(some, effects, recording and recording.copy())
-                endings.append(ending)
-                waiting += ((each, recording and Recording(), depth + 1) for each in mirrors)
-        return endings
-
-    def _egress(
-        self, queued: Queued, effects: Effects, recording: Recording | None
-    ) -> tuple[_Ending, list[Queued]]:
-        egress, lanes, frames = self.program.egress, queued.lanes, queued.frames
-        fates = np.zeros(len(lanes), np.int64)
-        if queued.bypass:
-            return _Ending(lanes, fates, queued.ports, frames, recording), []
-        port = column_of(queued.ports)
-        rid, first = (0, 0) if queued.rids is None else map(column_of, queued.rids)
-        metadata = intrinsic_fields(
-            egress,
-            egress_port=port,
-            pkt_length=column_of(queued.lengths) & ones(16),
-            egress_rid=rid,
-            egress_rid_first=first,
-        )
-        phv, out, _ = process(egress, frames, port, [metadata], effects, recording)
-        dropped = egress.metadata["drop_ctl"].read(phv) & NO_UNICAST == 1
-        if dropped is not False:
-            fates[dropped] = _EGRESS
-        mirrors = copies.mirrored(egress, phv, 1, lanes, frames, out, self.replication)
-        return _Ending(lanes, fates, queued.ports, out, recording), list(mirrors)
-
-    @cached_property
-    def _metadata_layouts(self) -> tuple[Layout, Layout]:
-        """Of the port metadata, and of the data that a resubmit puts in its place."""
-        bits = self.program.chip.widths["PORT_METADATA_SIZE"]
-        widths = list(self.program.port_metadata.actions[0].parameters.values())
-        return Layout(widths + [bits - sum(widths)] * (sum(widths) < bits)), Layout([bits])
-
-    def _port_metadata(self, port: Column) -> Fields:
-        index, layout = self.program.port_metadata.index, self._metadata_layouts[0]
-        rows = index.lookup.rows([port])
-        data = index.row(rows).data if isinstance(rows, int) else [c[rows] for c in index.data[0]]
-        return layout, [*data, 0]
-
-    def _resubmit_data(self, batch: Batch) -> Fields:
-        layout, whole = self._metadata_layouts[1], RESUBMIT_DATA.width
-        (bits,) = layout.widths
-        return layout, [slice_bits(settle(batch.resubmit_data), whole, whole - bits, bits)]
-
-
-def _looped(facts: np.ndarray, frames: Frames, traced: bool) -> Batch:
-    sizes = frames.lengths - FCS_BYTES
-    facts[PASSES] += 1
-    facts[LOOP_FRAME_BYTES] = np.maximum(facts[LOOP_FRAME_BYTES], sizes)
-    facts[LOOP_BYTES] += np.maximum(sizes, MIN_FRAME_BYTES) + WIRE_OVERHEAD_BYTES
-    return Batch(facts, frames, traced)
-
-
-def _departures(facts: np.ndarray, frames: Frames) -> list[Departure]:
-    packets, ports, *counts = facts.tolist()
-    return list(map(Departure, packets, ports, frames.to_bytes(), *counts))
-
-
-def _traced(batch: Batch, fate: int, ending: _Ending, recording: Recording) -> Pass:
-    leaves = fate in (_SENT, _LOOPED)
-    return Pass(
-        packet=batch.facts.item(PACKET, 0),
-        number=batch.facts.item(PASSES, 0),
-        port=batch.facts.item(PORT, 0),
-        resubmitted=batch.resubmit_data is not None,
-        frame_in=batch.frames.to_bytes()[0],
-        frame_out=ending.frames.to_bytes()[0] if leaves else None,
-        egress_port=ending.ports.item(0) if leaves else None,
-        fate=_FATES[fate] if fate <= _REPLICATED else f"dropped: {_FATES[fate]}",
-        parsed=recording.parsed,
-        headers=recording.headers,
-        steps=recording.steps,
-        states=recording.states,
+def define_run(pipelines: Sequence[int]) -> None:
+    """Define the function `run`. `pipelines` has the number of the pipeline that each pipe runs."""
+    module().functions["run"] = function(
+        "run",
+        repeat_while(
+            (BUDGET > 0) & ((IN_FLIGHT > 0) | (ARRIVAL < FLOOR)),
+            BUDGET.set(BUDGET - 1),
+            when(IN_FLIGHT == 0, _admit()),
+            _one_pass(pipelines),
+            when(HEAD - FLOOR > TAIL - HEAD + _SLACK_BYTES, _close_up()),
+        ),
     )
+
+
+def _admit() -> Code:
+    """Move the clock to the time of the next packet that waits, and put that packet in flight."""
+    return sequence(
+        _fetch(ARRIVAL),
+        ARRIVAL.set(ARRIVAL + RECORD_BYTES + SIZE),
+        NOW.set(_larger(NOW, ARRIVAL_TIME)),
+        _enqueue(),
+    )
+
+
+def _one_pass(pipelines: Sequence[int]) -> Code:
+    return sequence(
+        _fetch(HEAD),
+        when(PASSES > MAX_PASSES, module().callback(_still_looping, [])),
+        when(SIZE > MAX_FRAME_BYTES + FCS_BYTES, module().callback(_too_long, [])),
+        when(FATE != Fate.RESUBMITTED, counting(RECEIVED)),
+        tracing.pass_begins(),
+        LENGTH.set(SIZE),
+        *(cell.set(0) for cell in (RID, RID_FIRST, MIRROR_DEPTH)),
+        _gress("ingress", pipelines),
+        when(FATE == Fate.RESUBMITTED, _resubmit()),
+        HEAD.set(HEAD + RECORD_BYTES + load(HEAD, memory=QUEUE)),
+        IN_FLIGHT.set(IN_FLIGHT - 1),
+        "loop $copies",
+        when((FATE == Fate.SENT) & (BYPASS_EGRESS == 0), _gress("egress", pipelines)),
+        _deliver(),
+        when(COPIES_WAITING, module().callback(copies.take_next, []), "br $copies"),
+        "end",
+    )
+
+
+def _gress(name: str, pipelines: Sequence[int]) -> Code:
+    cases = [
+        (pipe == PORT // PORTS_PER_PIPE, invoke(f"{name}{number}"))
+        for pipe, number in enumerate(pipelines)
+        if number
+    ]
+    return first_of(cases, default=invoke(f"{name}0"))
+
+
+def _resubmit() -> Code:
+    """Restore the frame that ingress was given, which is still at the head of the queue."""
+    return sequence(
+        _copy(MAIN, FRAME, QUEUE, HEAD + RECORD_BYTES, LENGTH),
+        SIZE.set(LENGTH),
+        RESUBMITS.set(RESUBMITS + 1),
+    )
+
+
+def _deliver() -> Code:
+    size = local("size")
+    loop = sequence(
+        size.set(_larger(SIZE, FCS_BYTES) - FCS_BYTES),
+        PASSES.set(PASSES + 1),
+        LOOP_FRAME_BYTES.set(_larger(LOOP_FRAME_BYTES, size)),
+        LOOP_BYTES.set(LOOP_BYTES + _larger(size, MIN_FRAME_BYTES) + WIRE_OVERHEAD_BYTES),
+    )
+    return sequence(
+        when(
+            FATE == Fate.SENT,
+            counting(SENT),
+            when(load(PORT, LOOPS, size=1), FATE.set(Fate.LOOPED), loop),
+        ),
+        tracing.pass_ends(),
+        first_of(
+            [
+                ((FATE == Fate.LOOPED) | (FATE == Fate.RESUBMITTED), _enqueue()),
+                (FATE != Fate.REPLICATED, _append(OUTPUT, OUTPUT_END)),
+            ]
+        ),
+    )
+
+
+def _fetch(address: Cell) -> Code:
+    """Make the queue's record at this address the packet in hand."""
+    return _copy(MAIN, RECORD, QUEUE, address, RECORD_BYTES + load(address, memory=QUEUE))
+
+
+def _enqueue() -> Code:
+    return sequence(_append(QUEUE, TAIL), IN_FLIGHT.set(IN_FLIGHT + 1))
+
+
+def _append(memory: str, end: Cell) -> Code:
+    """Add the packet in hand to a memory, which grows if it must."""
+    size, pages = local("size"), local("pages")
+    held = Word(f"memory.size {memory} i64.extend_i32_u")
+    grown = Word(f"{narrow(pages - held)} memory.grow {memory} i64.extend_i32_u")
+    return sequence(
+        size.set(RECORD_BYTES + SIZE),
+        pages.set((end + size) // PAGE + 1),
+        when(pages > held, when(grown > pages, module().callback(_full, []))),
+        _copy(memory, end, MAIN, RECORD, size),
+        end.set(end + size),
+    )
+
+
+def _close_up() -> Code:
+    """Move the packets in flight to the front of the queue's memory."""
+    return sequence(
+        _copy(QUEUE, FLOOR, QUEUE, HEAD, TAIL - HEAD),
+        TAIL.set(FLOOR + TAIL - HEAD),
+        HEAD.set(FLOOR),
+    )
+
+
+def _copy(target: str, to: Number, source: str, start: Number, size: Number) -> Code:
+    return f"{narrow(to)} {narrow(start)} {narrow(size)} memory.copy {target} {source}"
+
+
+def _larger(a: Number, b: Number) -> Number:
+    return choose(a > b, a, b)
+
+
+def _still_looping(machine: Any) -> None:
+    memory = machine.memory
+    raise Netsm4Error(
+        f"packet {memory[PACKET]} is still looping through port {memory[PORT]} after "
+        f"{memory[MAX_PASSES]} passes; check the P4 and the entries that should send it out"
+    )
+
+
+def _too_long(machine: Any) -> None:
+    raise Netsm4Error(
+        f"packet {machine.memory[PACKET]} is longer than {MAX_FRAME_BYTES:,} B; if it grew in a "
+        "loop, check that the parser extracts the headers that the deparser adds"
+    )
+
+
+def _full(machine: Any) -> None:
+    raise Netsm4Error("the packets in flight have filled the switch's memory; send fewer at a time")

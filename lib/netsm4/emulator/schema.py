@@ -6,9 +6,8 @@ from typing import Any
 
 from netsm4.emulator.state.arrays import BYTES, PACKETS, Array, Configured
 from netsm4.emulator.state.idle import HIT_STATE, STATES, TTL
-from netsm4.emulator.state.index import ActionSpec
 from netsm4.emulator.state.profiles import GROUP, MEMBER, STATUS, IndirectTable, Selector
-from netsm4.emulator.state.tables import Table
+from netsm4.emulator.state.tables import ActionSpec, Table
 
 Json = dict[str, Any]
 
@@ -50,13 +49,12 @@ class _Ids(dict[tuple[str, str], int]):
         return number
 
 
-def bfrt_json(
-    pipeline: str, tables: Iterable[Any], learn_filters: Mapping[str, Mapping[str, int]]
-) -> Json:
+def bfrt_json(tables: Mapping[str, Any], learn_filters: Mapping[str, Mapping[str, int]]) -> Json:
+    """Describe the tables and the digests. Both are given by names that begin with a pipeline's."""
     ids = _Ids()
     described = [
         {
-            "name": f"{pipeline}.{table.name}",
+            "name": name,
             "id": ids[table.kind, table.name],
             "table_type": table.kind,
             "size": table.size,
@@ -66,15 +64,10 @@ def bfrt_json(
             "attributes": [],
             **_describe(table, ids),
         }
-        for table in tables
+        for name, table in tables.items()
     ]
     filters = [
-        {
-            "name": f"{pipeline}.{name}",
-            "id": ids["Digest", name],
-            "annotations": [],
-            "fields": _numbered(widths),
-        }
+        {"name": name, "id": ids["Digest", name], "annotations": [], "fields": _numbered(widths)}
         for name, widths in learn_filters.items()
     ]
     return {"schema_version": "1.0.0", "tables": described, "learn_filters": filters}

@@ -1,31 +1,30 @@
 """The software switch: a P4 program, its tables, its ports and the packets in flight."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy, deepcopy
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from netsm4.bfrt.entries import Entry, EntryBlock, Fresh, drawn
 from netsm4.bfrt.refusals import EntryExists, EntryMissing, NotSupported
-from netsm4.bfrt.schema import Schema
 from netsm4.emulator.attachment import Attachment
-from netsm4.emulator.batch import PACKET, PASSES, PORT, Batch, batches, merged
-from netsm4.emulator.chips import check_port
-from netsm4.emulator.fixed_schema import fixed_tables
+from netsm4.emulator.chips import PORT_NUMBERS, check_port
+from netsm4.emulator.machine import Machine
 from netsm4.emulator.outcome import Digest, Outcome
-from netsm4.emulator.pipeline import MAX_COPIES, Pipeline
-from netsm4.emulator.schema import bfrt_json
 from netsm4.emulator.state.arrays import Array
 from netsm4.emulator.state.idle import Idle
-from netsm4.emulator.state.replication import Replication
+from netsm4.emulator.state.port_counts import RECEIVED, SENT, clear_counts, read_counts
 from netsm4.emulator.state.tables import Table
+from netsm4.emulator.state.whole import State, Store
 from netsm4.emulator.translate.program import translate_program
-from netsm4.emulator.translate.scope import Store
+from netsm4.emulator.variables import IN_FLIGHT, LOOPS, MAX_PASSES, NOW
 from netsm4.errors import Netsm4Error
 from netsm4.files import Paths, as_paths
 from netsm4.targets import Target, get_target
+
+_PASSES_AT_A_TIME = 8192  # between which a table write, or Ctrl-C, gets its turn
+_LAST_NANOSECOND = (1 << 64) - 1
 
 
 class Switch:
@@ -36,7 +35,8 @@ class Switch:
     takes effect between passes.
 
     With no `target`, the chip is Tofino 2 if the text includes t2na.p4, and otherwise Tofino 1.
-    `include` has the folders in which to look for included files.
+    `include` has the folders in which to look for included files, and `define` has macros
+    for the preprocessor, by name.
     """
 
     def __init__(
@@ -48,30 +48,48 @@ class Switch:
         max_passes: int = 1000,
         target: Target | str | None = None,
         include: Paths = (),
+        define: Mapping[str, object] | None = None,
     ) -> None:
-        self.name, self._max_passes = name, max_passes
-        self._filename = str(filename or f"{name}.p4")
+        self.name, self._filename = name, str(filename or f"{name}.p4")
         chosen = get_target(target) if isinstance(target, str) else target
-        self._program = translate_program(source, self._filename, chosen, _folders(include))
-        self.chip = self._program.chip
+        macros = {macro: str(value) for macro, value in (define or {}).items()}
+        program = translate_program(source, self._filename, chosen, _folders(include), macros)
+        self._program, self.chip, self.schema = program, program.chip, program.schema
         self.target = self.chip.target
-        replication = Replication(self.chip)
-        self._stores: dict[str, Store] = {**self._program.tables, **replication.tables}
-        self._pipeline = Pipeline(self._program, np.random.default_rng(seed), replication)
-        self._pipeline.loops[list(self.chip.recirculation_ports)] = True
-        self.schema = Schema(self.bfrt_json(), fixed_tables(self.chip))
+        self._start(program.blank, seed)
+        self._memory[MAX_PASSES] = min(max(max_passes, 0), _LAST_NANOSECOND)
+
+    def _start(self, state: State, seed: int | None) -> None:
+        self._state = deepcopy(state)
+        self._machine, self._memory = (
+            Machine(self._program.module, self._state, seed),
+            self._state.memory,
+        )
+        self._ageing = [
+            table
+            for table in self._state.stores.values()
+            if isinstance(table, Table) and any(isinstance(each, Idle) for each in table.direct)
+        ]
         # Each is called with the digests of a step, or with the entries that have gone idle.
         self.listeners: list[Callable[[list[Digest], list[Entry]], None]] = []
         self.attached: dict[int, Attachment] = {}  # by port, while interfaces carry its frames
-        self._batches: list[Batch] = []
-        self._arrivals: list[tuple[int, int, bytes, bool]] = []  # packet, port, frame, traced
         self._packets = 0
         self._tables_lock, self._packets_lock = threading.RLock(), threading.RLock()
 
+    def copy(self, seed: int | None = None) -> "Switch":
+        """Return another switch with the same entries, cells, loop ports and clock.
+
+        It has no packets in flight, and draws random numbers of its own.
+        """
+        twin = copy(self)
+        with self._tables_lock:
+            self._state.place_tables()  # so that later copies need not
+            twin._start(self._state, seed)
+        return twin
+
     def bfrt_json(self) -> dict[str, Any]:
         """The tables, in the layout and with the names of the compiler's bfrt.json."""
-        program = self._program
-        return bfrt_json(program.pipeline, program.tables.values(), program.learn_filters)
+        return self._program.bfrt_json()
 
     def add(self, entry: Entry) -> None:
         entry = self._normal(entry)
@@ -143,7 +161,7 @@ class Switch:
     @property
     def time_ns(self) -> int:
         """What timestamps, meters and idle timeouts see. It moves only by `advance`."""
-        return self._program.clock.now_ns
+        return self._memory[NOW]
 
     @property
     def reads_clock(self) -> bool:
@@ -154,16 +172,14 @@ class Switch:
         """Move the clock on, and give the entries whose `$ENTRY_TTL` has now run out."""
         if nanoseconds < 0:
             raise Netsm4Error("the switch's clock cannot go back")
-        idle: list[Entry] = []
         with self._tables_lock:
-            self._program.clock.now_ns += int(nanoseconds)
-            for table in self._program.tables.values():
-                idle += table.expired() if isinstance(table, Table) else ()
+            self._memory[NOW] = min(self._memory[NOW] + int(nanoseconds), _LAST_NANOSECOND)
+            idle = [entry for table in self._ageing for entry in table.expired()]
         self._tell([], idle)
         return idle
 
     def catch_up(self, time_ns: int) -> None:
-        """Follow a real clock, but only while no packet is in flight: a pass here is slow."""
+        """Follow a real clock, but only while no packet is in flight: passes take no time."""
         with self._packets_lock:
             if not self.in_flight:
                 self.advance(max(time_ns - self.time_ns, 0))
@@ -177,74 +193,90 @@ class Switch:
 
     @property
     def loop_ports(self) -> frozenset[int]:
-        return frozenset(np.flatnonzero(self._pipeline.loops).tolist())
+        return frozenset(port for port in range(PORT_NUMBERS) if self._memory.bytes[LOOPS + port])
 
     def set_loopback(self, port: int, on: bool) -> None:
         """The chip's recirculation ports loop whatever is set."""
         check_port(port)
         with self._tables_lock:
-            self._pipeline.loops[port] = on or port in self.chip.recirculation_ports
+            self._memory.bytes[LOOPS + port] = bool(on) or port in self.chip.recirculation_ports
 
     def port_counts(self, port: int, clear: bool = False) -> tuple[list[int], list[int]]:
-        """What the port has received and sent, as `PortCounts.of` gives them."""
+        """Return what the port has received and sent, as state/port_counts.py lists them."""
+        check_port(port)
         with self._tables_lock:
-            counts = self._pipeline.counts
-            found = counts.of(0, port), counts.of(1, port)
+            found = read_counts(self._memory, port, RECEIVED), read_counts(self._memory, port, SENT)
             if clear:
-                counts.clear(port)
+                clear_counts(self._memory, port)
             return found
 
     @property
     def in_flight(self) -> int:
         with self._packets_lock:
-            return len(self._arrivals) + sum(map(len, self._batches))
+            return self._memory[IN_FLIGHT]
 
     def inject(self, port: int, frames: Iterable[bytes], trace: bool = False) -> range:
-        """Queue frames, without FCS, at a port. The result holds the packets' ids."""
+        """Queue frames, without FCS, at a port. Return the packets' ids."""
         check_port(port)
-        with self._packets_lock:
-            first = self._packets
-            arrivals = [(n, port, bytes(frame), trace) for n, frame in enumerate(frames, first)]
-            self._arrivals += arrivals
-            self._packets += len(arrivals)
-            return range(first, self._packets)
+        given = list(map(bytes, frames))
+        with self._packets_lock, self._tables_lock:
+            packets = self._numbered(given)
+            self._machine.inject(packets.start, port, given, bool(trace))
+            return packets
 
     def step(self) -> Outcome:
         """Take every packet in flight through one pass, or up to its resubmit."""
         outcome = Outcome()
         with self._packets_lock:
-            self._step(outcome)
+            for left in range(self._memory[IN_FLIGHT], 0, -_PASSES_AT_A_TIME):
+                self._run(min(left, _PASSES_AT_A_TIME), outcome)
+        return outcome
+
+    def settle(self) -> Outcome:
+        """Step until no packet is in flight."""
+        outcome = Outcome()
+        with self._packets_lock:
+            while self._machine.busy:
+                self._run(_PASSES_AT_A_TIME, outcome)
         return outcome
 
     def send(self, port: int, frames: Iterable[bytes], trace: bool = False) -> Outcome:
-        """Inject, then step until no packet is in flight."""
-        outcome = Outcome()
+        """Inject frames all at once, and settle."""
         with self._packets_lock:
             self.inject(port, frames, trace)
-            while self._arrivals or self._batches:
-                self._step(outcome)
-        return outcome
+            return self.settle()
 
-    def _step(self, outcome: Outcome) -> None:
-        waiting, told = [*self._batches, *batches(self._arrivals)], len(outcome.digests)
-        self._batches, self._arrivals = [], []
-        following: list[Batch] = []
-        for batch in merged(waiting):
-            oldest = batch.facts[:, batch.facts[PASSES].argmax()]
-            if oldest[PASSES] > self._max_passes:
-                raise Netsm4Error(
-                    f"{self._filename}: packet {oldest[PACKET]} is still looping through port "
-                    f"{oldest[PORT]} after {self._max_passes} passes; check the P4 and the "
-                    "entries that should send it out"
-                )
+    def play(
+        self, port: int, frames: Sequence[bytes], times_ns: Sequence[int]
+    ) -> tuple[range, Outcome]:
+        """Send frames one by one, each at its time, and return their ids and the outcome.
+
+        Passes take no time, so each packet has left before the next one enters. A time that has
+        gone by leaves the clock as it is.
+        """
+        check_port(port)
+        times = [min(max(time, 0), _LAST_NANOSECOND) for time in times_ns]
+        with self._packets_lock:
+            if self._machine.busy:
+                raise Netsm4Error("packets are still in flight; call `settle` first")
             with self._tables_lock:
-                following += self._pipeline.run(batch, outcome)
-        if sum(map(len, following)) > max(MAX_COPIES, sum(map(len, waiting))):
-            raise Netsm4Error(
-                f"{self._filename}: over {MAX_COPIES:,} copies are looping; "
-                "check the multicast groups and mirror sessions that hold a loop port"
-            )
-        self._batches = following
+                packets = self._numbered(frames)
+                self._machine.schedule(packets.start, port, frames, times)
+            outcome = self.settle()
+            self.advance(0)
+            return packets, outcome
+
+    def _numbered(self, frames: Sequence[bytes]) -> range:
+        self._packets += len(frames)
+        return range(self._packets - len(frames), self._packets)
+
+    def _run(self, passes: int, outcome: Outcome) -> None:
+        told = len(outcome.digests)
+        with self._tables_lock:
+            try:
+                self._machine.run(passes, outcome)
+            except Netsm4Error as error:
+                raise Netsm4Error(f"{self._filename}: {error}") from None
         self._tell(outcome.digests[told:], [])
 
     def _tell(self, digests: list[Digest], expired: list[Entry]) -> None:
@@ -253,9 +285,9 @@ class Switch:
 
     def _store(self, table: str) -> Store:
         name = self.schema.table(table).name
-        if name not in self._stores:
+        if name not in self._state.stores:
             raise NotSupported(f"table {name} is the server's; reach it through a Client")
-        return self._stores[name]
+        return self._state.stores[name]
 
     def _keyed(self, entry: Entry) -> Entry:
         table = self.schema.table(entry.table)

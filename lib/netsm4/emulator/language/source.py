@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import resources
@@ -12,7 +12,6 @@ from typing import Any, NoReturn
 from lark import Lark, Token, Transformer, Tree, UnexpectedToken
 from lark.lexer import Lexer
 
-from netsm4.emulator.chips import Chip
 from netsm4.emulator.language.tokens import COMMENT_OR_STRING, P4Fault, tokenize, unsupported
 from netsm4.errors import Netsm4Error
 
@@ -23,6 +22,9 @@ _QUOTED_CHARACTERS = 100  # of a faulty line
 
 _BUILT_IN = ("core.p4", "tna.p4", "t2na.p4")
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]((?:core|t2?na)\.p4)[>"]', re.MULTILINE)
+_DIRECTIVE = re.compile(r"#.*")
+_MACRO = re.compile(r"[A-Za-z_]\w* .*", re.ASCII)
+_P4_14 = re.compile(r"\bheader_type\s+\w+\s*\{|\btofino/intrinsic_metadata\.p4")
 _PRECEDENCE = {
     operator: level
     for level, operators in enumerate(
@@ -65,16 +67,34 @@ class Source:
         return Netsm4Error(f"{file}:{line}: {fault}" + f" | {code}" * bool(code))
 
 
-def preprocess(text: str, filename: str, chip: Chip, folders: Sequence[Path] = ()) -> Source:
+def preprocess(
+    text: str, filename: str, generation: int, folders: Sequence[Path], macros: Mapping[str, str]
+) -> Source:
     """Expand macros and includes. Includes are looked for beside `filename`, then in `folders`."""
+    defined = tuple({"__TARGET_TOFINO__": str(generation), **macros}.items())
+    for name, value in defined:
+        if not _MACRO.fullmatch(f"{name} {value}"):
+            raise Netsm4Error(f"cannot define {name!r}; write NAME or NAME=VALUE, on one line")
+    reads_files = "include" in "".join(_DIRECTIVE.findall(_INCLUDE.sub("", text)))
+    expand = _preprocessed.__wrapped__ if reads_files else _preprocessed
+    return expand(text, filename, tuple(folders), defined)
+
+
+@lru_cache(maxsize=32)
+def _preprocessed(
+    text: str, filename: str, folders: Sequence[Path], defined: Sequence[tuple[str, str]]
+) -> Source:
     if len(text) > MAX_CHARACTERS:
         raise Netsm4Error(f"{filename}: a program may have at most {MAX_CHARACTERS:,} characters")
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     code = re.sub(COMMENT_OR_STRING, _without_comment, text, flags=re.DOTALL)
-    if "#" not in re.sub(COMMENT_OR_STRING, "", _INCLUDE.sub("", code), flags=re.DOTALL):
+    if _P4_14.search(code):
+        raise Netsm4Error(f"{filename} is P4-14, and the software switch runs only P4-16")
+    rest = re.sub(COMMENT_OR_STRING, "", _INCLUDE.sub("", code), flags=re.DOTALL)
+    if "#" not in rest and not any(name in rest for name, _ in defined):
         needs_tofino2 = "t2na.p4" in _INCLUDE.findall(code)
         return Source(_INCLUDE.sub("", text), filename, needs_tofino2=needs_tofino2)
-    expanded, included = _expand(text, filename, chip, folders)
+    expanded, included = _expand(text, filename, folders, defined)
     lines, origins = [], []
     file, number = filename, 1
     for line in expanded.split("\n"):
@@ -96,7 +116,9 @@ def _shown(file: str, filename: str) -> str:
     return filename if Path(file).resolve() == Path(filename).resolve() else file
 
 
-def _expand(text: str, filename: str, chip: Chip, folders: Sequence[Path]) -> tuple[str, set[str]]:
+def _expand(
+    text: str, filename: str, folders: Sequence[Path], defined: Sequence[tuple[str, str]]
+) -> tuple[str, set[str]]:
     """The text, and which of the built-in files it includes."""
     import pcpp  # slow, and generated programs do without it
 
@@ -143,7 +165,8 @@ def _expand(text: str, filename: str, chip: Chip, folders: Sequence[Path]) -> tu
 
     preprocessor, output = Preprocessor(), io.StringIO()
     preprocessor.rewrite_paths = []
-    preprocessor.define(f"__TARGET_TOFINO__ {chip.generation}")
+    for name, value in defined:
+        preprocessor.define(f"{name} {value}")
     for folder in (Path(filename).parent, *folders):
         preprocessor.add_path(str(folder))
     preprocessor.parse(text, filename)
@@ -196,7 +219,6 @@ def _parser() -> Lark:
     return Lark(_shipped("p4.lark"), parser="lalr", lexer=_Lexer, transformer=_Shape())
 
 
-@lru_cache(maxsize=8)
 def parse(text: str) -> Tree:
     try:
         return _parser().parse(text)

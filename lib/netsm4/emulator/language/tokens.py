@@ -59,6 +59,7 @@ _KINDS = {
         "DIRECTION": "in out inout",
         "ANY": "_ default",
         "BIT": "bit",
+        "VARBIT": "varbit",
         "INT": "int",
         "ERROR": "error",
         "TYPE": "bool void",
@@ -66,7 +67,8 @@ _KINDS = {
     for word in words.split()
 }
 _TABLE_PARTS = {"key": "_KEY", "actions": "_ACTIONS", "entries": "_ENTRIES"}
-_REFUSED = {"extern", "package", "header_union", "varbit", "match_kind", "for"}
+_SIZED = ("bit", "int", "varbit")
+_REFUSED = {"extern", "package", "header_union", "match_kind", "for"}
 _TYPE_DECLARATION = re.compile(
     r"\b(?:header|struct|enum)\b[^{};]{0,200}?(\w+)\s*\{|\btypedef\b[^{};]{0,200}?(\w+)\s*;"
 )
@@ -139,7 +141,7 @@ def tokenize(text: str, literals: Mapping[str, str]) -> Iterator[Token]:
         elif word == "table":
             table_braces = braces + 1
         elif word == "<" and (
-            before in ("bit", "int")
+            before in _SIZED
             or after in ("bit", "int", "bool", "_", "tuple")
             or (is_name(after) and later in (",", ">") and is_type(after))
             or (is_name(after) and later == ">" and spelled[at + 3] == "(")
@@ -169,7 +171,7 @@ def tokenize(text: str, literals: Mapping[str, str]) -> Iterator[Token]:
             elif word == "type" and not braces and before in ("", ";", "}"):
                 raise unsupported(line, "`type`; use typedef")
             elif (
-                (angles and angles[-1] not in ("bit", "int"))
+                (angles and angles[-1] not in _SIZED)
                 or (is_name(after) and (words[at + 1][1] == line or is_type(word)))
                 or (word in types and after == "[")
                 or (is_type(word) and (before, after) == ("(", ")") and _is_cast(spelled, at))

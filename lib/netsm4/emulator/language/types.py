@@ -17,6 +17,16 @@ class Bits:
 
 
 @dataclass(frozen=True)
+class Varbit:
+    """A header's field of any number of bits up to `width`."""
+
+    width: int
+
+    def __str__(self) -> str:
+        return f"varbit<{self.width}>"
+
+
+@dataclass(frozen=True)
 class Simple:
     """A type that is known by its name alone."""
 
@@ -75,7 +85,7 @@ class Stack:
         return f"{self.element}[{self.size}]"
 
 
-Type = Bits | Simple | Enum | Struct | Stack
+Type = Bits | Varbit | Simple | Enum | Struct | Stack
 
 BOOL = Simple("bool", 1)
 INTEGER = Simple("int")  # a literal with no width

@@ -4,16 +4,18 @@ from netsm4.bfrt.client import Client
 from netsm4.bfrt.entries import Entry, EntryBlock
 from netsm4.emulator.switch import Switch
 
+_BULK = 1024  # entries. Only a P4 table is given so many at once.
+
 
 class LocalClient(Client):
-    """Blocks of entries go straight to the switch: gRPC would take a minute for a million."""
+    """Bulk loads go straight to the switch: gRPC would take a minute for a million entries."""
 
     def __init__(self, address: str, switch: Switch) -> None:
         super().__init__(address, switch.name)
         self._switch = switch
 
     def _put(self, entries: list[Entry]) -> None:
-        if isinstance(entries[0], EntryBlock):
+        if isinstance(entries[0], EntryBlock) or len(entries) >= _BULK:
             self._switch.put(entries)
         else:
             super()._put(entries)

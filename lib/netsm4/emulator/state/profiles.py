@@ -5,15 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from netsm4.bfrt.entries import Entry
 from netsm4.bfrt.refusals import EntryMissing, NotSupported
-from netsm4.emulator.columns import Column
-from netsm4.emulator.state.index import ActionSpec, Index, Row
-from netsm4.emulator.state.lookup import Lookup
+from netsm4.emulator.state import images
 from netsm4.emulator.state.records import Records
-from netsm4.emulator.state.tables import Identity, KeyField, Table
+from netsm4.emulator.state.tables import ActionSpec, Identity, KeyField, Row, Table
 from netsm4.errors import Netsm4Error
 
 MEMBER, GROUP = "$ACTION_MEMBER_ID", "$SELECTOR_GROUP_ID"
@@ -24,11 +20,13 @@ _POINTERS = {-1: MEMBER, -2: GROUP}  # what a Row's action is when its one datum
 class Profile(Table):
     """The members: each is an action with its data. The first table to use it gives the actions."""
 
-    def __init__(self, name: str, size: int, actions: Sequence[ActionSpec]) -> None:
+    _OWN = (*Table._OWN, "tables", "uses")
+
+    def __init__(self, state: Any, name: str, size: int, actions: Sequence[ActionSpec]) -> None:
         key = [KeyField(MEMBER, 32, "exact")]
-        super().__init__(name, key, actions, size, Row(0, ()), kind="Action")
         self.tables: list[Table] = []
         self.uses: Counter[int] = Counter()
+        super().__init__(state, name, key, actions, size, Row(0, ()), kind="Action")
 
     def member(self, number: int) -> Row:
         if ((number,), None) not in self.rows:
@@ -100,30 +98,13 @@ def _check_unused(name: str, uses: Counter, *numbers: object) -> None:
             raise Netsm4Error(f"entry {number} of {name} is in use; delete what points to it first")
 
 
-class _GroupIndex(Index):
-    """Each entry has a run of rows: its group's active members, or just its own action."""
-
-    def __init__(self, lookup: Lookup, runs: list[list[Row]], specs: Sequence[ActionSpec]) -> None:
-        rows, starts = [run[0] for run in runs], {}
-        for run in runs:
-            if len(run) > 1 and id(run) not in starts:
-                starts[id(run)] = len(rows)
-                rows += run
-        super().__init__(lookup, rows, specs)
-        self._first = np.array([starts.get(id(run), at) for at, run in enumerate(runs)])
-        self._counts = np.array([len(run) for run in runs])
-
-    def chosen(self, rows: Column, flow: Column) -> Column:
-        signed = flow if isinstance(flow, int) else flow.view(np.int64)
-        chosen = self._first[rows] + signed % self._counts[rows]
-        return chosen if chosen.ndim else int(chosen)
-
-
 class IndirectTable(Table):
     """An entry names a member of the profile, or a group of the selector.
 
     The last of `actions` does nothing: it is what a group with no active member runs.
     """
+
+    _OWN = (*Table._OWN, "profile", "selector")
 
     def __init__(self, *arguments: Any, profile: Profile, selector: Selector | None) -> None:
         kind = "MatchAction_Indirect_Selector" if selector else "MatchAction_Indirect"
@@ -160,22 +141,29 @@ class IndirectTable(Table):
                 owner.uses[row.data[0]] += step
         self.changed()
 
-    def _indexed(self) -> Index:
-        def own(number: int) -> Row:
+    def _encoded(self, rows: Sequence[Row]) -> tuple[list[bytes], bytes]:
+        """Put its member's action in each row, or else the place of its group's members."""
+        members: list[Row] = []
+        groups: dict[int, Row] = {}
+
+        def member(number: int) -> Row:
             row = self.profile.member(number)
             return row._replace(action=self._numbers[self.profile.actions[row.action].name])
 
-        lookup, rows = self._ranked()
-        groups: dict[int, list[Row]] = {}
-        runs = []
-        for row in rows:
-            if _POINTERS.get(row.action) == GROUP and self.selector:
-                if row.data[0] not in groups:
-                    members = [own(member) for member in self.selector.active(row.data[0])]
-                    groups[row.data[0]] = members or [Row(len(self.actions) - 1, ())]
-                runs.append(groups[row.data[0]])
-            else:
-                runs.append([own(row.data[0]) if row.action in _POINTERS else row])
-        index = _GroupIndex(lookup, runs, self.actions)
-        index.cells = np.array([row.cell for row in rows], np.uint64)
-        return index
+        def group(number: int) -> Row:
+            if number not in groups and self.selector:
+                active = [member(each) for each in self.selector.active(number)]
+                groups[number] = Row(len(self.actions) - 1, ())
+                if active:
+                    groups[number] = Row(images.GROUP, (len(active) << 32 | len(members),))
+                    members.extend(active)
+            return groups[number]
+
+        def resolved(row: Row) -> Row:
+            if row.action not in _POINTERS:
+                return row
+            pointed = member if _POINTERS[row.action] == MEMBER else group
+            return pointed(row.data[0])._replace(cell=row.cell)
+
+        encoded, _ = super()._encoded([resolved(row) for row in rows])
+        return encoded, b"".join([self._row_bytes(row, True) for row in members])

@@ -1,17 +1,33 @@
 """A match-action table's entries, as the controller writes and reads them."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy, deepcopy
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from netsm4.bfrt.entries import Entry, EntryBlock, Lpm, Match
 from netsm4.bfrt.refusals import EntryExists, EntryMissing, NotSupported, TableFull
-from netsm4.emulator.columns import WORD
 from netsm4.emulator.state.arrays import Array
 from netsm4.emulator.state.idle import Idle
-from netsm4.emulator.state.index import ActionSpec, ColumnIndex, Index, Row
-from netsm4.emulator.state.lookup import Lookup
+from netsm4.emulator.state.images import (
+    CELL_BIT,
+    DIRECTORY_BYTES,
+    GROUP,
+    HIT_BIT,
+    Image,
+    Shape,
+    by_mask,
+    encoded_rows,
+    image,
+    range_words,
+)
+from netsm4.emulator.wasm.code import WORD, ones, word_count
 from netsm4.errors import Netsm4Error
+
+if TYPE_CHECKING:
+    from netsm4.emulator.state.whole import State
 
 
 @dataclass(frozen=True)
@@ -21,17 +37,36 @@ class KeyField:
     kind: str  # exact, ternary, lpm, range or atcam_partition_index
 
 
+@dataclass(frozen=True)
+class ActionSpec:
+    name: str | None  # None where entries have data and no action, as port metadata do
+    parameters: Mapping[str, int]  # widths
+    scope: str = "TableAndDefault"
+
+
+class Row(NamedTuple):
+    """An action, by its place in the table's list, and its data."""
+
+    action: int
+    data: tuple[int, ...]
+    cell: int = 0  # of the table's direct counter, meter or register
+
+
 Identity = tuple[tuple[Match, ...], int | None]  # the matches and the priority
 
 
 class Table:
     """Takes entries that the schema has checked and made normal.
 
-    `kind` is BF Runtime's. `direct` has the arrays in which each entry owns a cell.
+    `kind` is BF Runtime's. `direct` has the arrays in which each entry owns a cell. Packets see
+    the table's image, which its directory at `address` leads to.
     """
+
+    _OWN: tuple[str, ...] = ("direct", "_free_cells", "_stale")  # what a copy must not share
 
     def __init__(
         self,
+        state: "State",
         name: str,
         key: Sequence[KeyField],
         actions: Sequence[ActionSpec],
@@ -51,9 +86,24 @@ class Table:
         self._block: EntryBlock | None = None  # all the entries, until one of them is changed
         self._free_cells: list[int] = []
         self._numbers = {spec.name: number for number, spec in enumerate(actions)}
-        self._index: Index | None = None
+        self._stale = state.stale
+        self.address = state.memory.allocate(DIRECTORY_BYTES)
         for array in direct:
-            array.resize(size + 1)
+            array.allocate(state.memory, size + 1)
+        self.changed()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Table":
+        twin = memo[id(self)] = copy(self)
+        twin._rows = dict(self._rows)
+        vars(twin).update({name: deepcopy(vars(self)[name], memo) for name in self._OWN})
+        return twin
+
+    @cached_property
+    def shape(self) -> Shape:
+        ranges = tuple(at for at, each in enumerate(self.key) if each.kind == "range")
+        words = max(sum(map(word_count, each.parameters.values())) for each in self.actions)
+        indirect = self.kind.endswith("Selector")  # A group's row has a word of its own.
+        return Shape(tuple(each.width for each in self.key), ranges, 8 + 8 * max(words, indirect))
 
     @property
     def rows(self) -> dict[Identity, Row]:
@@ -63,14 +113,22 @@ class Table:
                 self.add(entry)
         return self._rows
 
-    @property
-    def index(self) -> Index:
-        if self._index is None:
-            self._index = self._indexed()
-        return self._index
-
     def changed(self) -> None:
-        self._index = None
+        self._stale[self] = None
+
+    def image(self) -> Image:
+        """Lay the entries out for packets."""
+        if self._block:
+            return self._block_image(self._block)
+        ranked = list(self._rows)
+        if self.has_priority:
+            ranked.sort(key=itemgetter(1))
+        elif any(each.kind == "lpm" for each in self.key):
+            ranked.sort(key=lambda each: -sum(m.prefix_len for m in each[0] if isinstance(m, Lpm)))
+        matches = [each for each, _ in ranked]
+        ranges = [range_words(self.shape, each) for each in matches] if self.shape.ranges else []
+        rows, members = self._encoded([*(self._rows[each] for each in ranked), self.default_row])
+        return image(self.shape, by_mask(self.shape.widths, matches), rows, ranges, members)
 
     def add(self, entry: Entry) -> None:
         if isinstance(entry, EntryBlock):
@@ -154,29 +212,29 @@ class Table:
             for entry in block.entries():
                 self.add(entry)
 
-    def _indexed(self) -> Index:
-        widths, default = [each.width for each in self.key], self.default_row
-        if block := self._block:
-            number = self._numbers[block.action]
-            key: list[Any] = list(block.key.values())
-            data = [block.data[name] for name in self.actions[number].parameters]
-            return ColumnIndex(widths, key, number, data, default, self.actions)
-        lookup, rows = self._ranked()
-        return Index(lookup, rows, self.actions)
+    def _block_image(self, block: EntryBlock) -> Image:
+        number, keys = self._numbers[block.action], [0] * block.count
+        for each in self.key:
+            pairs = zip(keys, block.key[each.name], strict=True)
+            keys = [key << each.width | value for key, value in pairs]
+        widths, heads = self.actions[number].parameters, [number | 1 << HIT_BIT] * block.count
+        columns = [block.data[name] for name in widths]
+        rows = encoded_rows(heads, columns, widths.values(), self.shape.row_bytes)
+        rows += self._encoded([self.default_row])[0]
+        by_value = zip(keys, range(block.count), strict=True)
+        return image(self.shape, {ones(sum(self.shape.widths)): by_value}, rows)
 
-    def _ranked(self) -> tuple[Lookup, list[Row]]:
-        """The best entry first, and the default last."""
+    def _encoded(self, rows: Sequence[Row]) -> tuple[list[bytes], bytes]:
+        """Return the rows' bytes, of which the last is the default's, and those of any members."""
+        last = len(rows) - 1
+        return [self._row_bytes(row, at < last) for at, row in enumerate(rows)], b""
 
-        def rank(identity: Identity) -> int:
-            matches, priority = identity
-            if priority is not None:
-                return priority
-            return -sum(match.prefix_len for match in matches if isinstance(match, Lpm))
-
-        exact = all(each.kind == "exact" for each in self.key)
-        ranked = list(self._rows) if exact else sorted(self._rows, key=rank)
-        lookup = Lookup([each.width for each in self.key], [each[0] for each in ranked])
-        return lookup, [*(self._rows[identity] for identity in ranked), self.default_row]
+    def _row_bytes(self, row: Row, hit: bool) -> bytes:
+        number, low = row.action | hit << HIT_BIT | row.cell << CELL_BIT, WORD
+        widths = self.actions[row.action].parameters.values() if row.action != GROUP else [WORD]
+        for value, width in zip(row.data, widths, strict=True):
+            number, low = number | value << low, low + width + -width % WORD
+        return number.to_bytes(self.shape.row_bytes, "little")
 
     def _check_room(self, entries: int) -> None:
         if entries > self.size and not self.const_entries:

@@ -1,1 +1,1 @@
-"""Syntax trees to closures over columns. Types and widths are checked on the way."""
+"""Translate syntax trees to WebAssembly, and check types and widths on the way."""

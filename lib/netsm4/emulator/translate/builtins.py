@@ -29,12 +29,13 @@ from netsm4.emulator.translate.operands import (
     sized,
     stored,
 )
-from netsm4.emulator.translate.operators import binary, bit_slice, chosen, unify
+from netsm4.emulator.translate.operators import binary, bit_slice, extreme, unify
 from netsm4.emulator.translate.scope import Call
 
 _REFUSED = (
     "LearnAction MinMaxAction MultiParserPipeline MultiParserSwitch Pktgen SelectorAction verify"
 )
+_PIPES = ("pipe0", "pipe1", "pipe2", "pipe3")
 PARTS = (
     "ingress_parser",
     "ingress",
@@ -45,10 +46,10 @@ PARTS = (
 )
 
 
-def _extreme(sign: str) -> Callable[[Call], Value]:
+def _extreme(largest: bool) -> Callable[[Call], Value]:
     def translate(call: Call) -> Value:
-        a, b = unify(*call.arguments("t1", "t2"), call.node, "min or max")  # type: ignore[call-arg]
-        return chosen(binary(sign, a, b, call.node), a, b)
+        first, second = call.arguments("t1", "t2")
+        return extreme(largest, *unify(first, second, call.node, "min or max"))
 
     return translate
 
@@ -80,12 +81,10 @@ def _pipeline(call: Call) -> Thing:
 
 
 def _switch(call: Call) -> Thing:
-    if len(call.given) > 1:
-        raise unsupported(call.node, "a different program for each pipe")
-    (pipeline,) = call.arguments("pipe0")
-    if getattr(pipeline, "kind", "") != "Pipeline":
-        raise P4Fault(call.node, "Switch takes a Pipeline")
-    return Thing("Switch", payload=pipeline.payload)
+    given = [each for each in call.arguments(*_PIPES, optional=len(_PIPES) - 1) if each]
+    if any(getattr(each, "kind", "") != "Pipeline" for each in given):
+        raise P4Fault(call.node, "Switch takes one to four Pipelines")
+    return Thing("Switch", payload=[each.payload for each in given])
 
 
 def _refusal(name: str) -> Callable[[Call], Value]:
@@ -133,8 +132,8 @@ def builtins() -> dict[str, Operand]:
         "Pipeline": _pipeline,
         "Switch": _switch,
         "port_metadata_unpack": packets.port_metadata_unpack,
-        "min": _extreme("<"),
-        "max": _extreme(">"),
+        "min": _extreme(False),
+        "max": _extreme(True),
         "funnel_shift_right": _funnel_shift,
         "is_validated": lambda call: read_only(_written(call)),
         "invalidate": lambda call: effect(assignment(_written(call), constant(BOOL, 0), call.node)),

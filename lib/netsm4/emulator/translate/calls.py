@@ -1,7 +1,7 @@
 """Bind arguments to parameters, and expand actions and functions where they are called."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,6 @@ from lark import Token, Tree
 
 from netsm4.emulator.language.tokens import Node, P4Fault, unsupported
 from netsm4.emulator.language.types import VOID, Struct, Type
-from netsm4.emulator.phv import Code, Phv, Slot
 from netsm4.emulator.translate.expressions import DONT_CARE, type_of
 from netsm4.emulator.translate.headers import set_validity
 from netsm4.emulator.translate.operands import (
@@ -26,11 +25,11 @@ from netsm4.emulator.translate.operands import (
     effect,
     leaves,
     read_only,
-    sequence,
     writer,
 )
 from netsm4.emulator.translate.scope import Call, Scope
-from netsm4.emulator.translate.statements import statement
+from netsm4.emulator.translate.statements import returning, statement
+from netsm4.emulator.wasm.code import Code, sequence
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ def bind(
         in_place = (
             isinstance(local, Value | Record)
             and local.type == kind
-            and all(leaf.slot or leaf.constant is not None for leaf in leaves(local))
+            and all(leaf.slot or leaf.fixed for leaf in leaves(local))
             and (not own or share and not any(uses[slot] > 1 for slot in own & written))
         )
         if not in_place:
@@ -100,23 +99,7 @@ def bind(
         if parameter.direction == "out":
             copy_in.append(set_validity(local, False, where))
         scope.define(parameter.name, local if parameter.is_written else read_only(local))
-    return sequence(copy_in), sequence(copy_out)
-
-
-def returning(scope: Scope, body: Callable[[], Code]) -> Code:
-    """Translate a body, whose `return` goes no further than its end."""
-    stops, flag = scope.build.stops, scope.returned
-    before = len(stops)
-    code = body()
-    if flag is None or flag not in stops[before:]:
-        return code
-    stops[before:] = set(stops[before:]) - {flag}
-
-    def run(phv: Phv) -> None:
-        phv[flag] = 0
-        code(phv)
-
-    return run
+    return sequence(*copy_in), sequence(*copy_out)
 
 
 @dataclass(frozen=True)
@@ -137,9 +120,9 @@ class Routine:
             raise unsupported(where, "functions that return a struct or a header")
         caller.build.expanded.add(id(self.body))
         block = caller.block if self.result is None else "function"
-        scope = self.scope.child(block=block, traced=False, returned=Slot(1), result=result)
+        scope = self.scope.child(block=block, traced=False, result=result)
         copy_in, copy_out = bind(scope, self.parameters, given, where, share)
-        code = sequence([copy_in, returning(scope, lambda: statement(scope, self.body)), copy_out])
+        code = sequence(copy_in, returning(statement(scope, self.body), copy_out))
         return after(code, result) if result else effect(code)
 
     def method(self) -> Method:

@@ -3,11 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
-
-from netsm4.emulator.columns import Column, ones, settle, slice_bits, truth
 from netsm4.emulator.language.types import BOOL, Bits
-from netsm4.emulator.phv import CURSOR, Code, Phv, Slot
 from netsm4.emulator.translate.hashes import fields_of
 from netsm4.emulator.translate.operands import (
     LATE_VALUE,
@@ -18,100 +14,97 @@ from netsm4.emulator.translate.operands import (
     coerce,
     effect,
     known,
+    with_words,
     writer,
 )
+from netsm4.emulator.translate.packets import CURSOR, TOP
 from netsm4.emulator.translate.scope import Call
+from netsm4.emulator.wasm.code import (
+    Code,
+    Number,
+    bits_of,
+    choose,
+    load,
+    local,
+    push,
+    repeat_while,
+    sequence,
+    when,
+)
+from netsm4.emulator.wasm.module import Slot
 
 _SUM = Bits(16)
 
 
-def _folded(total: Column) -> Column:
-    """To 16 bits with the carries added back: 0 only if all that was summed is 0."""
-    return ((total + 0xFFFE) % 0xFFFF + 1) * truth(total != 0)
+_PART, _ADDRESS = local("sum"), local("address")
 
 
-def _summed(fields: Sequence[Value], valid_only: bool) -> Code:
-    """The fields laid end to end and summed as 16-bit words, with the carries still on top."""
-    plan, end = [], 0
-    for each in fields:
-        end += each.width
-        pieces = [(low, min(32, each.width - low)) for low in range(0, each.width, 32)]
-        plan.append((each.read, each.width, pieces, -end % 16, each.header if valid_only else None))
+def _folded(total: Number) -> Number:
+    """Reduce a sum to 16 bits by adding its carries back. It is 0 only if all summed is 0."""
+    return choose(total, (total + 0xFFFE) % 0xFFFF + 1, 0)
 
-    def read(phv: Phv) -> Column:
-        total: Column = 0
-        for read_field, width, pieces, shift, header in plan:
-            column, valid = read_field(phv), phv[header] if header else 1
-            if width > 32:
-                column = sum(slice_bits(column, width, low, size) for low, size in pieces)
-            if not (isinstance(valid, int) and valid):
-                column = column * valid
-            total = total + (column << shift if shift else column)
-        return total
 
-    return read
+def _summing(fields: Sequence[Value], valid_only: bool) -> Code:
+    """Lay the fields end to end, sum them as 16-bit words, and leave the folded sum in _PART."""
+
+    def add(*given: Sequence[Number]) -> Code:
+        total, end = 0, 0
+        for each, words in zip(fields, given, strict=True):
+            end += each.width
+            whole = [(words, each.width)]
+            own = sum(bits_of(whole, low, 32)[0] for low in range(0, each.width, 32))
+            if valid_only and each.header:
+                own = own * each.header.words[0]
+            total += own << -end % 16
+        return sequence(_PART.set(total), _PART.set(_folded(_PART)))
+
+    return with_words(fields, add)
 
 
 def checksum(call: Call) -> Thing:
     call.arguments()
-    total, offset = Slot(64), Slot(4)
+    (total,), (offset,) = Slot(64).words, Slot(4).words
 
     def accumulate(call: Call) -> Value:
+        """Add fields, which follow those of all earlier calls."""
         call.only_in("parser")
         fields = fields_of(call, call.arguments("data")[0])
-        read, bits = _summed(fields, False), sum(each.width for each in fields)
-
-        def run(phv: Phv) -> None:
-            start = phv[offset]  # The fields of all calls follow one another.
-            phv[total] = phv[total] + (_folded(read(phv)) << (16 - start) % 16)
-            phv[offset] = (start + bits) % 16
-
-        return effect(run)
+        added = total.set(total + (_PART << (16 - offset) % 16))
+        moved = offset.set((offset + sum(each.width for each in fields)) % 16)
+        return effect(sequence(_summing(fields, False), added, moved))
 
     def verify(call: Call) -> Value:
         call.only_in("parser")
         call.arguments()
-        return Value(BOOL, lambda phv: truth(_folded(phv[total]) != 0xFFFF))  # true if it is wrong
+        return Value(BOOL, push(_folded(total) != 0xFFFF))  # It is true if the sum is wrong.
 
     def deposit(call: Call, residual: Operand) -> Code:
-        """The chip goes on summing up to the last byte parsed, and deposits only then."""
+        """Mark the place from which the chip sums every byte parsed, to deposit it at the end."""
         call.only_in("parser")
         write = writer(coerce(residual, _SUM, call.node), call.node)
-        start_slot = Slot(32)
-
-        def finish(span: int, phv: Phv) -> None:
-            start, stop = span >> 32, span & ones(32)
-            if not start:
-                return
-            parsed, rest = phv.window(start, stop), 0
-            if stop > start:
-                high, low = (parsed[:, at::2].sum(1, np.uint64) for at in (start % 2, ~start % 2))
-                rest = settle((high << 8) + low)
-            write(phv, _folded(phv[total] + rest) ^ 0xFFFF)
-
-        def after_parser(phv: Phv) -> None:
-            phv.split(phv[start_slot] << 32 | phv[CURSOR], finish)
-
-        def mark(phv: Phv) -> None:
-            phv[start_slot] = phv[CURSOR]
-
-        call.scope.build.after_parser.append(after_parser)
-        return mark
+        (start,) = Slot(32).words
+        byte = load(_ADDRESS, size=1) << 8 * (TOP - _ADDRESS & 1)
+        add_byte = _ADDRESS.set(_ADDRESS - 1), _PART.set(_PART + byte)
+        finish = when(
+            start,
+            _ADDRESS.set(start),
+            _PART.set(total),
+            repeat_while(_ADDRESS > CURSOR, *add_byte),
+            push(_folded(_PART) ^ 0xFFFF),
+            write,
+        )
+        call.scope.build.gress.after_parser.append(finish)
+        return start.set(CURSOR)
 
     def update(call: Call) -> Value:
         call.only_in("deparser")
         data, as_ones = call.arguments("data", "zeros_as_ones", optional=1)
-        read = _summed(fields_of(call, data), True)
         zero = 0xFFFF if as_ones and known(coerce(as_ones, BOOL, call.node), call.node) else 0
-
-        def run(phv: Phv) -> Column:
-            result = _folded(read(phv)) ^ 0xFFFF
-            return result | truth(result == 0) * zero
-
-        return Value(_SUM, run)
+        result = choose(_PART == 0xFFFF, zero, _PART ^ 0xFFFF)
+        return Value(_SUM, sequence(_summing(fields_of(call, data), True), push(result)))
 
     def get(call: Call) -> Thing:
-        """The older spelling: `field = checksum.get()`."""
+        """Translate the older spelling, `field = checksum.get()`."""
         call.arguments()
         return Thing(LATE_VALUE, payload=partial(deposit, call))
 

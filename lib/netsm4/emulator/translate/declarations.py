@@ -1,17 +1,16 @@
 """Translate declarations: types, instances, controls and parsers."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from netsm4.emulator.language.tokens import Node, P4Fault, annotations_of, unsupported
-from netsm4.emulator.language.types import Bits, Enum, Stack, Struct
-from netsm4.emulator.phv import Code, Slot
+from netsm4.emulator.language.types import Bits, Enum, Stack, Struct, Varbit
 from netsm4.emulator.translate.calls import (
     Parameter,
     Routine,
     bind,
     parameters_of,
-    returning,
     routine,
 )
 from netsm4.emulator.translate.expressions import call, translate, type_of
@@ -26,13 +25,12 @@ from netsm4.emulator.translate.operands import (
     constant,
     effect,
     known,
-    nothing,
-    sequence,
 )
 from netsm4.emulator.translate.parsers import state_machine
 from netsm4.emulator.translate.scope import Call, Scope
-from netsm4.emulator.translate.statements import statement
+from netsm4.emulator.translate.statements import returning, statement
 from netsm4.emulator.translate.tables import declare_table
+from netsm4.emulator.wasm.code import Code, sequence
 
 MAX_FIELDS = 20_000  # in one struct, with all that it holds
 
@@ -51,16 +49,16 @@ class Block:
 
     def expand(self, given: list[Operand], where: Node, block: str) -> Code:
         *_, declarations, body = self.node.children
-        scope = self.scope.child(block=block, traced=block != "parser", returned=Slot(1))
+        scope = self.scope.child(block=block, traced=block != "parser")
         copy_in, copy_out = bind(scope, self.parameters, given, where, share=True)
         scope = scope.child()
         setup = [declare(scope, each) for each in declarations.children]
         if self.kind == "parser":
             code = state_machine(scope, body.children)
         else:
-            code = returning(scope, lambda: statement(scope, body))
+            code = statement(scope, body)
             _check_idle_actions(scope)
-        return sequence([copy_in, *setup, code, copy_out])
+        return sequence(copy_in, returning(sequence(*setup, code), copy_out))
 
     def apply(self, call: Call) -> Value:
         call.only_in(*(["parser"] if self.kind == "parser" else ["control", "deparser"]))
@@ -71,12 +69,12 @@ class Block:
 def _check_idle_actions(scope: Scope) -> None:
     """Translate the actions that nothing runs, only to find the faults that the compiler would."""
     build = scope.build
-    stops, reads_parser_error = list(build.stops), build.reads_parser_error
+    reads_parser_error = build.gress.reads_parser_error
     for _, operand in scope.names.values():
         action = getattr(operand, "payload", None)
         if isinstance(action, Routine) and id(action.body) not in build.expanded:
             action.expand(scope, [allocate(each.type) for each in action.parameters], action.body)
-    build.stops[:], build.reads_parser_error = stops, reads_parser_error
+    build.gress.reads_parser_error = reads_parser_error
 
 
 def declare(scope: Scope, node: Any) -> Code:
@@ -99,7 +97,7 @@ def declare(scope: Scope, node: Any) -> Code:
             scope.define(name, _constructor(scope.frozen(), node))
         case "instance", [constructor, name, body]:
             scope.define(name, _instance(scope, constructor, name, body))
-    return nothing
+    return ""
 
 
 def _field_count(kind: Any) -> int:
@@ -109,6 +107,10 @@ def _field_count(kind: Any) -> int:
         if count > MAX_FIELDS:
             break
     return count
+
+
+def _has_varbit(fields: Mapping[str, Any]) -> bool:
+    return any(isinstance(each, Varbit) for each in fields.values())
 
 
 def _struct(scope: Scope, node: Any) -> Struct:
@@ -122,6 +124,8 @@ def _struct(scope: Scope, node: Any) -> Struct:
             is_header and (isinstance(kind, Stack) or getattr(kind, "is_header", False))
         ):
             raise P4Fault(each, f"a field of {name} cannot be {kind}")
+        if isinstance(kind, Varbit) and (kind.width % 8 or _has_varbit(fields) or not is_header):
+            raise P4Fault(each, "only a header can have a varbit, and only one, of whole bytes")
         fields[field], notes[field] = kind, annotations_of(each)
     spare = -sum(each.width for each in fields.values()) % 8
     if is_header and spare and "flexible" in annotations_of(node):

@@ -1,13 +1,13 @@
 """What a deparser can emit: headers, and the externs Resubmit, Mirror and Digest."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from netsm4.emulator.columns import truth
+from netsm4.emulator import copies
 from netsm4.emulator.language.tokens import P4Fault
-from netsm4.emulator.language.types import BOOL, PACKET_OUT, Bits, Struct
-from netsm4.emulator.layout import Layout
-from netsm4.emulator.phv import DIGEST, MIRROR, MIRROR_SESSION, RESUBMIT, RESUBMIT_DATA, Code, Phv
+from netsm4.emulator.language.types import BOOL, PACKET_OUT, VOID, Bits, Struct
+from netsm4.emulator.outcome import Digest
 from netsm4.emulator.translate.hashes import fields_of
 from netsm4.emulator.translate.operands import (
     Method,
@@ -16,18 +16,22 @@ from netsm4.emulator.translate.operands import (
     Value,
     allocate,
     assignment,
-    coerce,
     constant,
     describe,
     effect,
     headers,
+    in_python,
     known,
     leaves,
-    sequence,
 )
 from netsm4.emulator.translate.operators import joined
-from netsm4.emulator.translate.packets import whole_bytes
-from netsm4.emulator.translate.scope import Call, Emitted
+from netsm4.emulator.translate.packets import prepend, whole_bytes
+from netsm4.emulator.translate.scope import Call
+from netsm4.emulator.variables import MAX_HEADER_BYTES, PACKET, RESUBMIT_DATA
+from netsm4.emulator.wasm.code import WORD, Code, local, pop, sequence, when
+
+# What the deparser has asked for. The last two say by which of its calls, counted from 1.
+RESUBMIT, MIRROR, DIGEST = map(local, ("resubmit", "mirror", "digest"))
 
 
 def _emit(call: Call) -> Value:
@@ -37,14 +41,15 @@ def _emit(call: Call) -> Value:
     emitted = list(headers(data)) if isinstance(data, Record) else []
     if not isinstance(data, Record) or sum(h.type.width for h in emitted) != data.type.width:
         raise P4Fault(call.node, f"only headers can be emitted, not {describe(data)}")
-    marks = []
+    marks, gress = [], call.scope.build.gress
     for header in emitted:
-        whole_bytes(call, header.type)
-        flag, fields = allocate(BOOL), list(leaves(header))
-        layout, reads = Layout([each.width for each in fields]), [each.read for each in fields]
-        call.scope.build.headers.append(Emitted(flag.slot, layout, reads))
+        gress.emitted_bytes += whole_bytes(call, header.type)
+        if gress.emitted_bytes > MAX_HEADER_BYTES:
+            raise P4Fault(call.node, f"a deparser may emit at most {MAX_HEADER_BYTES:,} bytes")
+        flag = allocate(BOOL)
+        gress.emits.append(when(flag.words[0], prepend(list(leaves(header)))))
         marks.append(assignment(flag, header.state or constant(BOOL, 1), call.node))
-    return effect(sequence(marks))
+    return effect(sequence(*marks))
 
 
 WRITER = Thing(str(PACKET_OUT), {"emit": Method(_emit)})
@@ -53,16 +58,13 @@ WRITER = Thing(str(PACKET_OUT), {"emit": Method(_emit)})
 def _if_chosen(call: Call, field: str, own_type: Value | None, mark: Code) -> Value:
     """Run `mark` for the packets whose `field` of the metadata is set, and is the extern's."""
     call.only_in("deparser")
-    selector = call.scope.build.metadata.get(field)
+    selector = call.scope.build.gress.metadata.get(field)
     if selector is None:
         raise P4Fault(call.node, f"only ingress can do this, by its {field}")
-    wanted = own_type and known(own_type, call.node)
-
-    def run(phv: Phv) -> None:
-        matches = 1 if wanted is None else truth(selector.read(phv) == wanted)
-        phv.split(phv[selector.written] & matches, lambda _, part: mark(part), idle=(0,))
-
-    return effect(run)
+    chosen = selector.written.words[0]
+    if own_type:
+        chosen &= selector.words[0] == known(own_type, call.node)
+    return effect(when(chosen, mark))
 
 
 def _captured(call: Call, data: Any, kind: Any = None) -> tuple[list[Value], Code]:
@@ -72,7 +74,7 @@ def _captured(call: Call, data: Any, kind: Any = None) -> tuple[list[Value], Cod
         copy = allocate(kind)
         return list(leaves(copy)), assignment(copy, data, call.node)
     pairs = [(allocate(each.type), each) for each in (fields_of(call, data) if data else ())]
-    return [a for a, _ in pairs], sequence([assignment(a, b, call.node) for a, b in pairs])
+    return [a for a, _ in pairs], sequence(*(assignment(a, b, call.node) for a, b in pairs))
 
 
 def _extern(name: str, field: str, method: Callable[[Call], Code]) -> Callable[[Call], Thing]:
@@ -91,19 +93,25 @@ def _resubmit(call: Call) -> Code:
     bits, most = sum(each.width for each in fields), call.scope.build.chip.port_metadata_bits
     if bits > most:
         raise P4Fault(call.node, f"a resubmit carries at most {most} bits")
-    read = joined([*fields, constant(Bits(RESUBMIT_DATA.width - bits), 0)], call.node).read
-    return sequence([capture, lambda phv: phv.update({RESUBMIT: 1, RESUBMIT_DATA: read(phv)})])
+    padded = joined([*fields, constant(Bits(most - bits), 0)])
+    return sequence(capture, padded.read, pop(RESUBMIT_DATA[: most // WORD]), RESUBMIT.set(1))
 
 
 def _mirror(call: Call) -> Code:
     session, data = call.arguments("session_id", "hdr", optional=1)
     build, (fields, capture) = call.scope.build, _captured(call, data)
-    read = coerce(session, Bits(build.chip.widths["MIRROR_ID_WIDTH"]), call.node).read
-    widths = [each.width for each in fields]
-    whole_bytes(call, Bits(sum(widths)))
-    build.mirrors.append((Layout(widths), [each.read for each in fields]))
-    number = len(build.mirrors)
-    return sequence([capture, lambda phv: phv.update({MIRROR: number, MIRROR_SESSION: read(phv)})])
+    kept, header, gress = (
+        allocate(Bits(build.chip.widths["MIRROR_ID_WIDTH"])),
+        joined(fields),
+        build.gress,
+    )
+    size = whole_bytes(call, header.type)
+    if size > MAX_HEADER_BYTES:
+        raise P4Fault(call.node, f"a mirror's header may have at most {MAX_HEADER_BYTES:,} bytes")
+    deparsed = gress.metadata.get("mirror_io_select") or constant(BOOL, gress.name == "egress")
+    copy = in_python(VOID, partial(copies.mirror, gress.name, size), kept, deparsed, header)
+    gress.mirrors.append(copy.read)
+    return sequence(capture, assignment(kept, session, call.node), MIRROR.set(len(gress.mirrors)))
 
 
 resubmit = _extern("Resubmit", "resubmit_type", _resubmit)
@@ -117,12 +125,15 @@ def digest(call: Call) -> Thing:
         raise P4Fault(call.node, "a Digest holds bits, or a struct of them")
     call.scope.build.learn_filters[name] = {part: each.width for part, each in parts.items()}
 
+    def send(machine: Any, *values: int) -> None:
+        fields = dict(zip(parts, values, strict=True))
+        machine.outcome.digests.append(Digest(machine.memory[PACKET], name, fields))
+
     def pack(call: Call) -> Value:
         fields, capture = _captured(call, call.arguments("data")[0], kind)
-        digests = call.scope.build.digests
-        digests.append((name, {part: each.read for part, each in zip(parts, fields, strict=True)}))
-        number = len(digests)
-        mark = sequence([capture, lambda phv: phv.update({DIGEST: number})])
+        digests = call.scope.build.gress.digests
+        digests.append(in_python(VOID, send, *fields).read)
+        mark = sequence(capture, DIGEST.set(len(digests)))
         return _if_chosen(call, "digest_type", own, mark)
 
     return Thing("Digest", {"pack": Method(pack)})

@@ -19,8 +19,8 @@ from netsm4.emulator.language.types import (
     Stack,
     Struct,
     Type,
+    Varbit,
 )
-from netsm4.emulator.phv import Phv
 from netsm4.emulator.translate import operators
 from netsm4.emulator.translate.headers import builtin_member
 from netsm4.emulator.translate.operands import (
@@ -29,9 +29,6 @@ from netsm4.emulator.translate.operands import (
     Record,
     Thing,
     Value,
-    after,
-    allocate,
-    assignment,
     coerce,
     constant,
     describe,
@@ -51,6 +48,8 @@ def type_of(scope: Scope, node: Any) -> Type:
         case "bits" | "signed", [_, size]:
             width = 1 if size is None else known(translate(scope, size), size)
             return _bits(width, node.data == "signed", node)
+        case "varbit", [_, size]:
+            return Varbit(_bits(known(translate(scope, size), size), False, node).width)
         case "stack", [inner, size]:
             element, count = type_of(scope, inner), known(translate(scope, size), size)
             if not (isinstance(element, Struct) and element.is_header and 0 < count <= MAX_STACK):
@@ -83,12 +82,12 @@ def translate(scope: Scope, node: Any) -> Operand:
         case "binary", [left, "&&" | "||" as sign, right]:
             fixed, other = constant(BOOL, sign == "||"), condition(scope, right)
             yes, no = (other, fixed) if sign == "&&" else (fixed, other)
-            return _conditional(condition(scope, left), yes, no, node, [right])
+            return operators.chosen(condition(scope, left), yes, no)
         case "binary", [left, sign, right]:
             return operators.binary(sign, translate(scope, left), translate(scope, right), sign)
         case "ternary", [test, first, second]:
             yes, no = _alike(translate(scope, first), translate(scope, second), node)
-            return _conditional(condition(scope, test), yes, no, node, [first, second])
+            return _conditional(condition(scope, test), yes, no, node)
         case "prefix", [sign, operand]:
             return operators.prefix(sign, translate(scope, operand), sign)
         case "cast", [kind, operand]:
@@ -161,7 +160,9 @@ def _member(scope: Scope, owner: Operand, name: Token) -> Operand:
     if isinstance(member, Value) and member.refused:
         raise unsupported(name, member.refused)
     if name == "parser_err" and "intrinsic_metadata" in describe(owner):
-        scope.build.reads_parser_error = True
+        scope.build.gress.reads_parser_error = True
+    if name == "mirror_io_select":
+        scope.build.gress.chooses_mirrored_frame = True
     return member
 
 
@@ -172,16 +173,7 @@ def _alike(first: Operand, second: Operand, where: Node) -> tuple[Value, Value]:
     return yes, no
 
 
-def _conditional(test: Value, yes: Value, no: Value, where: Tree, sides: list[Tree]) -> Value:
+def _conditional(test: Value, yes: Value, no: Value, where: Tree) -> Value:
     if test.constant is None and yes.type is INTEGER:
         raise P4Fault(where, "give a width to one side of `?:`, as in 8w1")
-    calls = (each.children[0] for side in sides for each in side.find_data("call"))
-    if test.constant is not None or all(each.children[-1] == "isValid" for each in calls):
-        return operators.chosen(test, yes, no)
-    result = allocate(yes.type)
-    branches = [assignment(result, no, where), assignment(result, yes, where)]
-
-    def run(phv: Phv) -> None:
-        phv.split(test.read(phv), lambda taken, part: branches[taken](part))
-
-    return after(run, result)
+    return operators.chosen(test, yes, no)

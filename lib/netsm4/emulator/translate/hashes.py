@@ -1,16 +1,11 @@
 """The externs Hash, CRCPolynomial and Random."""
 
 from dataclasses import dataclass
-from functools import cache
+from random import Random
 from typing import Any
 
-import anycrc
-import numpy as np
-
-from netsm4.emulator.columns import WORD, Column, from_ints, ones, pack, read_bits
 from netsm4.emulator.language.tokens import Node, P4Fault, annotations_of, tokens_of, unsupported
 from netsm4.emulator.language.types import BOOL, Bits
-from netsm4.emulator.phv import Phv
 from netsm4.emulator.translate.operands import (
     Method,
     Record,
@@ -21,9 +16,29 @@ from netsm4.emulator.translate.operands import (
     known,
     leaves,
     sized,
+    with_words,
 )
 from netsm4.emulator.translate.operators import binary, cast, joined
 from netsm4.emulator.translate.scope import Call
+from netsm4.emulator.variables import RANDOM, RANDOM_BYTES, RANDOM_LEFT
+from netsm4.emulator.wasm.code import (
+    WORD,
+    Code,
+    Number,
+    Word,
+    bits_of,
+    choose,
+    function,
+    invoke,
+    load_bits,
+    local,
+    push,
+    repeat_while,
+    sequence,
+    when,
+    word_widths,
+)
+from netsm4.emulator.wasm.module import module
 
 
 @dataclass(frozen=True)
@@ -43,12 +58,6 @@ _STANDARD = {
     "CRC32": _Crc(32, 0x04C11DB7, True, 0xFFFFFFFF, 0xFFFFFFFF),
     "CRC64": _Crc(64, 0x42F0E1EBA9EA3693, False),
 }
-
-
-@cache
-def _engine(crc: _Crc) -> Any:
-    initial = int(f"{crc.initial:0{crc.width}b}"[::-1], 2) if crc.reflected else crc.initial
-    return anycrc.CRC(crc.width, crc.polynomial, initial, crc.reflected, crc.reflected, crc.final)
 
 
 def fields_of(call: Call, data: Any) -> list[Value]:
@@ -84,6 +93,8 @@ def hash_unit(call: Call) -> Thing:
     algorithm, custom = call.arguments("algo", "poly", optional=1)
     name = call.choice(algorithm, "HashAlgorithm_t")
     crc = getattr(custom, "payload", None) if name == "CUSTOM" else _STANDARD.get(name)
+    if name == "RANDOM":  # The compiler draws a linear function for each instance. So does this.
+        crc = _Crc(WORD, Random(call.instance or "").getrandbits(WORD) | 1, False, extended=True)
     if name == "CUSTOM" and not isinstance(crc, _Crc):
         raise P4Fault(call.node, "a CUSTOM hash needs a CRCPolynomial")
     if crc is None and name != "IDENTITY":
@@ -101,7 +112,7 @@ def hash_unit(call: Call) -> Thing:
         if not fields:
             raise P4Fault(call.node, "a hash needs at least one field")
         if crc is None:
-            return cast(kind, joined(fields, call.node), call.node)
+            return cast(kind, joined(fields), call.node)
         return _crc_of(crc, fields, kind)
 
     return Thing("Hash", {"get": Method(get)}, pairs)
@@ -125,20 +136,38 @@ def _fold(call: Call, fields: list[Value], pair: list[str]) -> None:
 
 
 def _crc_of(crc: _Crc, fields: list[Value], kind: Bits) -> Value:
-    calculate, spare = _engine(crc).calc, -sum(each.width for each in fields) % 8
-    copies = range(0, kind.width, crc.width) if crc.extended else [0]
-    repeat, mask = sum(1 << at for at in copies), ones(kind.width)
-    unused = max(crc.width - kind.width, 0) if crc.msb else 0
+    """Return the CRC of the fields, with zeros in front if they do not fill whole bytes."""
+    name = "crc_reflected" if crc.reflected else "crc"
+    module().functions[name] = _crc_function(name, crc.reflected)
+    spare = 0 if crc.reflected else WORD - crc.width  # A forward CRC works at the word's top.
+    mirrored = int(f"{crc.polynomial:0{crc.width}b}"[::-1], 2)
+    polynomial = mirrored if crc.reflected else crc.polynomial << spare
+    message, result = joined(fields), local("crc")
 
-    def read(phv: Phv) -> Column:
-        parts = [(0, spare)] * bool(spare) + [(each.read(phv), each.width) for each in fields]
-        uniform = all(isinstance(column, int) for column, _ in parts)
-        rows = pack(parts, 1 if uniform else phv.size)
-        messages = rows.view(f"V{rows.shape[1]}")[:, 0].tolist()
-        sums = [calculate(message) * repeat >> unused & mask for message in messages]
-        return sums[0] if uniform else from_ints(sums, kind.width)
+    def calculate(words: list[Number]) -> Code:
+        register: Number = crc.initial << spare
+        for word, bits in reversed(list(zip(words, word_widths(message.width), strict=True))):
+            register = Word(invoke(name, register, polynomial, word, bits + -bits % 8))
+        copies = [([result], crc.width)] * (-(-kind.width // crc.width) if crc.extended else 1)
+        unused = max(crc.width - kind.width, 0) if crc.msb else 0
+        final = result.set(register >> spare ^ crc.final)
+        return sequence(final, push(*bits_of(copies, unused, kind.width)))
 
-    return Value(kind, read)
+    return Value(kind, with_words([message], calculate))
+
+
+def _crc_function(name: str, reflected: bool) -> Code:
+    """Define a function that feeds the low `bits` of a word to a CRC, the highest byte first."""
+    parameters = "register", "polynomial", "word", "bits"
+    register, polynomial, word, bits = map(local, parameters)
+    byte = word >> bits & 0xFF
+    if reflected:
+        one_bit = register >> 1 ^ choose(register & 1, polynomial, 0)
+    else:
+        byte, one_bit = byte << 56, register << 1 ^ choose(register >> 63, polynomial, 0)
+    steps = [bits.set(bits - 8), register.set(register ^ byte), *[register.set(one_bit)] * 8]
+    loop = repeat_while(bits > 0, *steps)
+    return function(name, loop, push(register), parameters=parameters, results=1)
 
 
 def random(call: Call) -> Thing:
@@ -146,12 +175,18 @@ def random(call: Call) -> Thing:
     call.arguments()
     size = (kind.width + 7) // 8
 
-    def read(phv: Phv) -> Column:
-        drawn = np.frombuffer(phv.run.effects.random.bytes(phv.size * size), np.uint8)
-        return read_bits(drawn.reshape(phv.size, size), -kind.width % 8, kind.width)
-
     def get(call: Call) -> Value:
         call.arguments()
-        return Value(kind, read)
+        take = sequence(
+            when(size > RANDOM_LEFT, module().callback(_draw, [])),
+            RANDOM_LEFT.set(RANDOM_LEFT - size),
+            push(*load_bits(RANDOM_LEFT, 8 * RANDOM, kind.width)),
+        )
+        return Value(kind, module().spend(take))
 
     return Thing("Random", {"get": Method(get)})
+
+
+def _draw(machine: Any) -> None:
+    machine.memory.write(RANDOM, machine.random.randbytes(RANDOM_BYTES))
+    machine.memory[RANDOM_LEFT] = RANDOM_BYTES

@@ -4,7 +4,6 @@ from lark import Token
 
 from netsm4.emulator.language.tokens import Node, P4Fault
 from netsm4.emulator.language.types import BOOL, INTEGER, Bits, Stack
-from netsm4.emulator.phv import Code
 from netsm4.emulator.translate.operands import (
     Method,
     Operand,
@@ -18,10 +17,10 @@ from netsm4.emulator.translate.operands import (
     is_header,
     known,
     read_only,
-    sequence,
 )
 from netsm4.emulator.translate.operators import binary, chosen
 from netsm4.emulator.translate.scope import Call
+from netsm4.emulator.wasm.code import Code, sequence
 
 NEXT = "the next element of a stack"
 
@@ -29,7 +28,7 @@ NEXT = "the next element of a stack"
 def set_validity(data: Value | Record, valid: bool, where: Node) -> Code:
     """Make every header inside `data` valid or invalid. Its fields keep their values."""
     flags = [header.state for header in headers(data) if header.state]
-    return sequence([assignment(flag, constant(BOOL, valid), where) for flag in flags])
+    return sequence(*(assignment(flag, constant(BOOL, valid), where) for flag in flags))
 
 
 def builtin_member(owner: Record, name: Token) -> Operand | None:
@@ -92,4 +91,4 @@ def _shift(stack: Record, call: Call, push: bool) -> Value:
     order = list(headers(stack))[:: -1 if push else 1]
     moves = [assignment(a, b, call.node) for a, b in zip(order, order[count:], strict=False)]
     emptied = [set_validity(each, False, call.node) for each in order[-count:]]
-    return effect(sequence(moves + emptied))
+    return effect(sequence(*moves, *emptied))

@@ -6,12 +6,12 @@ from typing import Any
 from lark import Tree
 
 from netsm4.bfrt.entries import Lpm, Match, Range, Ternary
-from netsm4.emulator.columns import ones
 from netsm4.emulator.language.tokens import P4Fault, annotations_of, unsupported
 from netsm4.emulator.state.tables import KeyField
 from netsm4.emulator.translate.expressions import translate
 from netsm4.emulator.translate.operands import Value, coerce, known
 from netsm4.emulator.translate.scope import Scope
+from netsm4.emulator.wasm.code import ones
 
 
 def keyset(scope: Scope, node: Any, key: Sequence[Value]) -> list[Ternary | Range]:

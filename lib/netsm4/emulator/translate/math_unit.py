@@ -6,12 +6,12 @@ how far the byte is shifted.
 
 import math
 
-from netsm4.emulator.columns import ones
 from netsm4.emulator.language.tokens import P4Fault
 from netsm4.emulator.language.types import BOOL, Bits
 from netsm4.emulator.translate.operands import Method, Record, Thing, Value, coerce, known, leaves
 from netsm4.emulator.translate.operators import computed
 from netsm4.emulator.translate.scope import Call
+from netsm4.emulator.wasm.code import ones
 
 _POWERS = {"MUL": 1, "SQR": 2, "SQRT": 0.5, "DIV": -1, "RSQR": -2, "RSQRT": -0.5}
 

@@ -5,28 +5,26 @@ They compute exactly, where the chip rounds rates and time constants to a few bi
 
 import math
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, cast
 
-from netsm4.emulator.columns import ones
 from netsm4.emulator.language.tokens import P4Fault
 from netsm4.emulator.language.types import Bits, Enum, Type
-from netsm4.emulator.phv import Phv, Slot
 from netsm4.emulator.state.arrays import Configured
-from netsm4.emulator.translate.cells import Cells, Visit, shared_array
+from netsm4.emulator.translate.cells import PIPE, Cells, shared_array
 from netsm4.emulator.translate.counters import counted_bytes
 from netsm4.emulator.translate.operands import (
     Method,
     Thing,
     Value,
-    after,
-    allocate,
-    assignment,
     coerce,
     constant,
+    in_python,
     known,
-    sequence,
+    steady,
 )
 from netsm4.emulator.translate.scope import Call
+from netsm4.emulator.variables import NOW
+from netsm4.emulator.wasm.code import ones
 
 _GREEN, _YELLOW, _RED = 0, 1, 3
 _BYTE = Bits(8)
@@ -50,41 +48,35 @@ _WRED = {
     "$WRED_SPEC_MAX_PROBABILITY": 0.0,
 }
 
-# From a packet, its cell's settings, the nanoseconds since the cell's last packet, the cell's words
-# and the call's arguments, to the new words and then the result.
+# From the machine, a cell's settings, the nanoseconds since the cell's last packet, the cell's
+# levels and the call's arguments, to the new levels and then the result.
 Rule = Callable[..., tuple[int, ...]]
 
 
 def _cells(
-    call: Call,
-    kind: str,
-    size: Value | None,
-    index_type: Type | None,
-    defaults: Mapping[str, Any],
-    words: int,
+    call: Call, kind: str, size: Value | None, index_type: Type | None, defaults: Mapping[str, Any]
 ) -> Cells:
-    """The first word is the time of the last packet."""
-    array = shared_array(call, size, lambda name, n: Configured(kind, name, n, defaults, 1 + words))
+    made = Configured(kind, call.instance_name(), defaults)
+    if (array := shared_array(call, size, made)) is made:
+        call.scope.build.state.configured.append(made)
     return Cells(array, index_type)
 
 
 def _executed(
-    call: Call, cells: Cells, index: Value, given: list[Value], rule: Rule, kind: Type
+    call: Call, cells: Cells, given: list[Value], rule: Rule, levels: int, kind: Type
 ) -> Value:
-    array: Any = cells.array
-    last, *words = slots = [Slot(64) for _ in array.initial]
-    result, inputs = allocate(kind), [allocate(each.type) for each in given]
-    at = allocate(index.type) if index.width else index
+    """Apply a rule to the cell whose index is the first of `given`."""
+    number = call.scope.build.state.configured.index(cast(Configured, cells.array))
 
-    def body(phv: Phv) -> None:
-        now, settings = phv.run.effects.time_ns, array.settings(at.read(phv))
-        values = [phv[slot] for slot in words] + [each.read(phv) for each in inputs]
-        *new, phv[result.slot] = rule(phv, settings.values(), now - phv[last], *values)
-        phv.update(zip(slots, (now, *(min(each, ones(64)) for each in new)), strict=True))
+    def execute(machine: Any, pipe: int, index: int, *arguments: int) -> int:
+        array, now = machine.state.configured[number], machine.memory[NOW]
+        by_pipe = array.levels.setdefault(index, {}) if index < array.size else {}
+        last, *old = by_pipe.get(pipe, [0] * (1 + levels))
+        *new, result = rule(machine, array.settings(index).values(), now - last, *old, *arguments)
+        by_pipe[pipe] = [now, *new]
+        return result
 
-    pairs = [*zip(inputs, given, strict=True), *[(at, index)] * (at is not index)]
-    visit = Visit(array, at, slots, body, [result.slot], vectorised=False)
-    return after(sequence([*(assignment(a, b, call.node) for a, b in pairs), visit]), result)
+    return in_python(kind, execute, steady(_BYTE, [PIPE]), *given)
 
 
 def meter(direct: bool) -> Callable[[Call], Thing]:
@@ -98,12 +90,18 @@ def meter(direct: bool) -> Callable[[Call], Thing]:
             for colour, code in ((_RED, red), (_YELLOW, yellow), (_GREEN, green))
         }
         defaults = {f"$METER_SPEC_{name}": _UNLIMITED for name in _METER_FIELDS[unit]}
-        cells = _cells(call, "Meter", size[0] if size else None, index_type, defaults, 2)
+        cells = _cells(call, "Meter", size[0] if size else None, index_type, defaults)
 
         def rule(
-            phv: Phv, settings: Any, elapsed: int, committed: int, peak: int, given: int, size: int
+            machine: Any,
+            settings: Any,
+            elapsed: int,
+            committed: int,
+            peak: int,
+            given: int,
+            size: int,
         ) -> tuple[int, ...]:
-            """The words are what each bucket lacks. A packet may overdraw it for the next."""
+            """The levels are what each bucket lacks. A packet may overdraw it for the next."""
             cir, pir, cbs, pbs = settings
             committed, peak = max(committed - cir * elapsed, 0), max(peak - pir * elapsed, 0)
             colour = (
@@ -122,8 +120,8 @@ def meter(direct: bool) -> Callable[[Call], Thing]:
             names = ["index", *["color"] * coloured, "adjust_byte_count"]
             index, *colour, adjustment = cells.arguments(call, *names, optional=1)
             given = coerce(colour[0], _BYTE, call.node) if colour else constant(_BYTE, _GREEN)
-            size = Value(Bits(32), counted_bytes(call, adjustment))
-            return _executed(call, cells, index, [given, size], rule, _BYTE)
+            size = counted_bytes(call, adjustment)
+            return _executed(call, cells, [index, given, size], rule, 2, _BYTE)
 
         return Thing("Meter", {"execute": Method(execute)}, cells)
 
@@ -145,9 +143,11 @@ def lpf(direct: bool) -> Callable[[Call], Thing]:
     def construct(call: Call) -> Thing:
         kind, index_type = _filter_types(call, direct)
         size = call.arguments(*["size"] * (not direct))
-        cells = _cells(call, "Lpf", size[0] if size else None, index_type, _LPF, 1)
+        cells = _cells(call, "Lpf", size[0] if size else None, index_type, _LPF)
 
-        def rule(phv: Phv, settings: Any, elapsed: int, old: int, value: int) -> tuple[int, ...]:
+        def rule(
+            machine: Any, settings: Any, elapsed: int, old: int, value: int
+        ) -> tuple[int, ...]:
             mode, gain, decay, scale = settings
             value *= _FRACTION
             if mode == "RATE":
@@ -158,7 +158,7 @@ def lpf(direct: bool) -> Callable[[Call], Thing]:
 
         def execute(call: Call) -> Value:
             value, index = cells.arguments(call, "val", "index")
-            return _executed(call, cells, index, [coerce(value, kind, call.node)], rule, kind)
+            return _executed(call, cells, [index, coerce(value, kind, call.node)], rule, 1, kind)
 
         return Thing("Lpf", {"execute": Method(execute)}, cells)
 
@@ -170,18 +170,20 @@ def wred(direct: bool) -> Callable[[Call], Thing]:
         kind, index_type = _filter_types(call, direct)
         *size, drop, keep = call.arguments(*["size"] * (not direct), "drop_value", "no_drop_value")
         drop, keep = (known(coerce(each, _BYTE, call.node), call.node) for each in (drop, keep))
-        cells = _cells(call, "Wred", size[0] if size else None, index_type, _WRED, 1)
+        cells = _cells(call, "Wred", size[0] if size else None, index_type, _WRED)
 
-        def rule(phv: Phv, settings: Any, elapsed: int, old: int, value: int) -> tuple[int, ...]:
+        def rule(
+            machine: Any, settings: Any, elapsed: int, old: int, value: int
+        ) -> tuple[int, ...]:
             constant_ns, low, high, most = settings
             new = value * _FRACTION + int((old - value * _FRACTION) * _decay(elapsed, constant_ns))
             mean = new / _FRACTION
             chance = 1 if mean > high else 0 if mean <= low else most * (mean - low) / (high - low)
-            return new, drop if phv.run.effects.random.random() < chance else keep
+            return new, drop if machine.random.random() < chance else keep
 
         def execute(call: Call) -> Value:
             value, index = cells.arguments(call, "val", "index")
-            return _executed(call, cells, index, [coerce(value, kind, call.node)], rule, _BYTE)
+            return _executed(call, cells, [index, coerce(value, kind, call.node)], rule, 1, _BYTE)
 
         return Thing("Wred", {"execute": Method(execute)}, cells)
 

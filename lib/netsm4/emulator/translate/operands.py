@@ -2,32 +2,55 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from operator import itemgetter
 from typing import Any
 
-from netsm4.emulator.columns import Column, ones
 from netsm4.emulator.language.tokens import Node, P4Fault
-from netsm4.emulator.language.types import BOOL, INTEGER, VOID, Bits, Enum, Stack, Struct, Type
-from netsm4.emulator.phv import Code, Phv, Slot
-
-Write = Callable[[Phv, Column], None]
+from netsm4.emulator.language.types import (
+    BOOL,
+    INTEGER,
+    VOID,
+    Bits,
+    Enum,
+    Stack,
+    Struct,
+    Type,
+    Varbit,
+)
+from netsm4.emulator.wasm.code import (
+    Code,
+    Number,
+    local,
+    ones,
+    pop,
+    push,
+    sequence,
+    split,
+    word_count,
+)
+from netsm4.emulator.wasm.module import Slot, module
 
 LATE_VALUE = "a value that can only be assigned"  # a Thing; its payload gives the target's code
 
 
 @dataclass(frozen=True)
 class Value:
-    """A number, a truth value or an enum's member. Reading one of type void runs a call."""
+    """A number, a truth value or an enum's member. Reading one of type void runs a call.
+
+    `read` pushes the value's words on the stack, and `write` takes new ones off it.
+    """
 
     type: Type
     read: Code
     constant: int | None = None
-    write: Write | None = None
+    write: Code | None = None
+    words: Sequence[Number] | None = None  # given if they have no effect, and so may be read twice
     slot: Slot | None = None  # where it is stored, if it is a whole variable or field
     base: Slot | None = None  # where it is stored, if it is a slice
     header: Slot | None = None  # the validity of the header that it is a field of
     written: Slot | None = None  # for a @tracked field
+    length: Slot | None = None  # for a varbit field: how many of its low bits it holds
     refused: str = ""  # for a @refused field
+    fixed: bool = False  # No statement can change it: it is a constant, or an action's data.
 
     @property
     def width(self) -> int:
@@ -67,58 +90,65 @@ Data = Value | Record
 Operand = Data | Thing | Method | Type
 
 
-def nothing(phv: Phv) -> None:
-    """The code of a statement that does nothing."""
-
-
-def sequence(codes: Sequence[Code]) -> Code:
-    codes = [code for code in codes if code is not nothing]
-    if len(codes) < 2:
-        return codes[0] if codes else nothing
-
-    def run(phv: Phv) -> None:
-        for code in codes:
-            code(phv)
-
-    return run
-
-
 def effect(code: Code) -> Value:
     return Value(VOID, code)
 
 
 def after(code: Code, value: Value) -> Value:
-    """The value as it is once `code` has run."""
-    read = value.read
+    """Return the value as it is once `code` has run."""
+    return Value(value.type, sequence(code, value.read))
 
-    def run(phv: Phv) -> Column:
-        code(phv)
-        return read(phv)
 
-    return Value(value.type, run)
+def steady(kind: Type, words: Sequence[Number]) -> Value:
+    """Return a value whose words have no effect, and which no statement changes."""
+    return Value(kind, push(*words), words=words, fixed=True)
 
 
 def constant(kind: Type, number: int) -> Value:
-    number = number if kind is INTEGER else number & ones(kind.width)
-    return Value(kind, lambda phv: number, number)
+    if kind is INTEGER:
+        return Value(kind, "", int(number), words=[int(number)], fixed=True)
+    number &= ones(kind.width)
+    words = split(number, kind.width)
+    return Value(kind, push(*words), number, words=words, fixed=True)
 
 
 def stored(kind: Type, slot: Slot, written: Slot | None = None) -> Value:
-    def write(phv: Phv, column: Column) -> None:
-        phv[slot] = column
+    write = sequence(pop(slot.words), written.words[0].set(1) if written else "")
+    read = module().spend(push(*slot.words))
+    return Value(kind, read, None, write, slot.words, slot, written=written)
 
-    def write_and_mark(phv: Phv, column: Column) -> None:
-        phv[slot], phv[written] = column, 1  # type: ignore[index]
 
-    return Value(
-        kind, itemgetter(slot), None, write_and_mark if written else write, slot, written=written
-    )
+def with_words(values: Sequence[Value], use: Callable[..., Code]) -> Code:
+    """Evaluate the values from left to right, and run `use(words, words, ...)`.
+
+    The words may lie in locals that the next call reuses, so `use` must read no other value.
+    """
+    if all(each.words is not None for each in values):
+        return module().spend(use(*[each.words for each in values]))
+    reads: list[Code] = []
+    held: list[Any] = []
+    given: list[Any] = []
+    for each in values:
+        if each.constant is None:
+            reads.append(each.read)
+            given.append([local(f"word{len(held) + n}") for n in range(word_count(each.width))])
+            held += given[-1]
+        else:
+            given.append(each.words)
+    return sequence(*reads, module().spend(sequence(pop(held), use(*given))))
+
+
+def in_python(kind: Type, function: Callable[..., Any], *values: Value) -> Value:
+    """Return `function(machine, *values)`. The code calls back for it, which is slow."""
+    callback = module().callback(function, [each.width for each in values], kind.width)
+    return Value(kind, sequence(*(each.read for each in values), module().spend(callback)))
 
 
 def allocate(kind: Type, name: str = "") -> Any:
     """Fresh storage of this type. With a name, traces show it."""
     if not isinstance(kind, Struct | Stack):
-        return stored(kind, Slot(kind.width, name))
+        value = stored(kind, module().slot(kind.width, name))
+        return replace(value, length=Slot(32)) if isinstance(kind, Varbit) else value
     if isinstance(kind, Stack):
         elements = {at: allocate(kind.element, name and f"{name}[{at}]") for at in kind.fields}
         return Record(kind, elements, allocate(Bits(32)))
@@ -209,7 +239,7 @@ def known(operand: Operand, where: Node) -> int:
     return number
 
 
-def writer(operand: Operand | None, where: Node) -> Write:
+def writer(operand: Operand | None, where: Node) -> Code:
     if not isinstance(operand, Value) or operand.write is None:
         raise P4Fault(where, "this cannot be written: it is a constant, an `in` or a result")
     return operand.write
@@ -221,29 +251,23 @@ def assignment(target: Operand, source: Operand, where: Node) -> Code:
     if not isinstance(target, Record):
         write = writer(target, where)
         assert isinstance(target, Value)
-        read, slot = coerce(source, target.type, where).read, target.slot
-        if slot is None or target.written:
-            return lambda phv: write(phv, read(phv))
-
-        def store(phv: Phv) -> None:
-            phv[slot] = read(phv)
-
-        return store
-    pairs = list(_pairs(target, source, where))
-
-    def copy(phv: Phv) -> None:
-        columns = [read(phv) for _, read in pairs]
-        for (write, _), column in zip(pairs, columns, strict=True):
-            write(phv, column)
-
-    return copy
+        if not target.length:
+            return sequence(coerce(source, target.type, where).read, module().spend(write))
+    writes, reads = [], []
+    for write, read in _pairs(target, source, where):
+        writes.append(module().spend(write))
+        reads.append(read)
+    return sequence(*reads, *reversed(writes))
 
 
-def _pairs(target: Data, source: Operand, where: Node) -> Iterator[tuple[Write, Code]]:
+def _pairs(target: Data, source: Operand, where: Node) -> Iterator[tuple[Code, Code]]:
+    """Yield the write and the read of each part. The parts are written in the reverse order."""
     if isinstance(target, Value):
-        yield writer(target, where), coerce(source, target.type, where).read
-        if target.written and isinstance(source, Value) and source.written:
-            yield writer(stored(BOOL, target.written), where), itemgetter(source.written)
+        value = coerce(source, target.type, where)
+        for own, other in ((target.written, value.written), (target.length, value.length)):
+            if own and other:
+                yield pop(own.words), push(*other.words)
+        yield writer(target, where), value.read
         return
     if not isinstance(source, Record) or (
         source.type != target.type and isinstance(source.type, Struct | Stack)

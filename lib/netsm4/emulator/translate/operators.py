@@ -1,27 +1,40 @@
-"""P4's operators on columns, with their rules for types and widths."""
+"""P4's operators, with their rules for types and widths.
+
+Each is one Python function, which folds constants, writes the code for a value of up to 64 bits,
+and is called back for arithmetic on wider ones, which no Tofino does.
+"""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from netsm4.emulator.columns import (
-    WORD,
-    Column,
-    choose,
-    concatenate,
-    ones,
-    per_packet,
-    slice_bits,
-    truth,
-)
-from netsm4.emulator.language.tokens import Node, P4Fault, unsupported
+from netsm4.emulator.language.tokens import Node, P4Fault
 from netsm4.emulator.language.types import BOOL, INTEGER, MAX_WIDTH, Bits, Enum, Type
-from netsm4.emulator.phv import Phv
-from netsm4.emulator.translate.operands import Operand, Value, coerce, constant, plain, sized
+from netsm4.emulator.translate.operands import (
+    Operand,
+    Value,
+    coerce,
+    constant,
+    in_python,
+    plain,
+    sized,
+    with_words,
+)
+from netsm4.emulator.wasm.code import (
+    WORD,
+    Number,
+    Word,
+    all_of,
+    bits_of,
+    choose,
+    ones,
+    push,
+    sequence,
+    when,
+    word_count,
+)
 
-Function = Callable[..., Column]
+Function = Callable[..., Number]
 
 _COMPARISONS = {
     "==": operator.eq,
@@ -38,21 +51,20 @@ _SHIFTS = {"<<": operator.lshift, ">>": operator.rshift}
 
 
 def computed(kind: Type, function: Function, *operands: Value, narrow: bool = True) -> Value:
-    """`function` of the operands. If it is `narrow`, it works on uint64 arrays as on ints."""
+    """Return `function` of the operands. If it is `narrow`, it works on Words as on ints."""
     if all(each.constant is not None for each in operands):
         return constant(kind, function(*(each.constant for each in operands)))
     if not narrow or max(kind.width, *(each.width for each in operands)) > WORD:
-        function = per_packet(function, kind.width)
-    return _applied(kind, function, *operands)
+        return in_python(kind, lambda machine, *numbers: function(*numbers), *operands)
+    return from_words(kind, lambda *given: [function(*(words[0] for words in given))], *operands)
 
 
-def _applied(kind: Type, function: Function, *operands: Value) -> Value:
-    reads = [each.read for each in operands]
-    if len(reads) == 1:
-        (only,) = reads
-        return Value(kind, lambda phv: function(only(phv)))
-    first, second = reads
-    return Value(kind, lambda phv: function(first(phv), second(phv)))
+def from_words(kind: Type, function: Callable[..., Sequence[Number]], *operands: Value) -> Value:
+    """Return the value whose words `function` makes from the operands' words."""
+    if all(each.constant is not None for each in operands):
+        words = function(*(each.words for each in operands))
+        return constant(kind, sum(word << WORD * at for at, word in enumerate(words)))
+    return Value(kind, with_words(operands, lambda *given: push(*function(*given))))
 
 
 def unify(left: Operand, right: Operand, where: Node, sign: str) -> tuple[Value, Value]:
@@ -81,12 +93,13 @@ def binary(sign: str, left: Operand, right: Operand, where: Node) -> Value:
     if sign in _SHIFTS:
         return _shift(sign, plain(left, where), plain(right, where), where)
     a, b = unify(left, right, where, sign)
+    if sign in ("==", "!=") and a.width > WORD:
+        flip = int(sign == "!=")
+        return from_words(BOOL, lambda x, y: [all_of(map(operator.eq, x, y)) ^ flip], a, b)
     if sign in _COMPARISONS:
-        compare = _COMPARISONS[sign]
-        if sign not in ("==", "!=") and a.type is not INTEGER and _bits(a, sign, where).signed:
-            top = 1 << a.width - 1
-            return computed(BOOL, lambda x, y: truth(compare(x ^ top, y ^ top)), a, b)
-        return computed(BOOL, lambda x, y: truth(compare(x, y)), a, b)
+        ordered = sign not in ("==", "!=") and a.type is not INTEGER
+        top = 1 << a.width - 1 if ordered and _bits(a, sign, where).signed else 0
+        return computed(BOOL, lambda x, y: _COMPARISONS[sign](x ^ top, y ^ top), a, b)
     if sign in _DIVISIONS:
         if not b.constant or (a.constant is None and b.constant & b.constant - 1):
             raise P4Fault(where, f"`{sign}` needs constants, or a power of two on its right")
@@ -96,22 +109,28 @@ def binary(sign: str, left: Operand, right: Operand, where: Node) -> Value:
     kind = _bits(a, sign, where)
     mask = ones(kind.width)
     if sign in _BITWISE:
-        return computed(kind, _BITWISE[sign], a, b)
+        return from_words(kind, lambda x, y: list(map(_BITWISE[sign], x, y)), a, b)
     if sign in _WRAPPING:
         wrapping = _WRAPPING[sign]
         return computed(kind, lambda x, y: wrapping(x, y) & mask, a, b)
     if sign not in ("|+|", "|-|"):
         raise P4Fault(where, f"`{sign}` belongs in a select case or a table entry")
+    return computed(kind, _saturating(sign, kind), a, b)
+
+
+def _saturating(sign: str, kind: Bits) -> Function:
+    mask, top = ones(kind.width), 1 << kind.width - 1
+
+    def signed(x: Number, y: Number) -> Number:
+        result = _WRAPPING[sign[1]](x, y) & mask
+        overflows = (x ^ result) & (y ^ result if sign == "|+|" else x ^ y) & top
+        return choose(overflows, choose(x & top, top, top - 1), result)
+
     if kind.signed:
-        number, plus, top = _signed(kind), _WRAPPING[sign[1]], mask >> 1
-
-        def clamped(x: int, y: int) -> int:
-            return max(~top, min(top, plus(number(x), number(y)))) & mask
-
-        return computed(kind, clamped, a, b, narrow=False)
+        return signed
     if sign == "|-|":
-        return computed(kind, lambda x, y: (x - y) * truth(x > y), a, b)
-    return computed(kind, lambda x, y: (x + y | mask * truth(y > mask - x)) & mask, a, b)
+        return lambda x, y: choose(x > y, x - y, 0)
+    return lambda x, y: choose(y > mask - x, mask, x + y)
 
 
 def _bounded(value: Value, where: Node) -> Value:
@@ -128,13 +147,21 @@ def _shift(sign: str, value: Value, count: Value, where: Node) -> Value:
         limited = min(count.constant, 2 * MAX_WIDTH)
         return _bounded(constant(INTEGER, shift(value.constant, limited)), where)
     kind = _bits(sized(value, where), sign, where)
-    width, mask, number = kind.width, ones(kind.width), _signed(kind)
-    if count.constant is not None and not kind.signed:
-        by = min(count.constant, width)
-        return computed(kind, lambda x: shift(x, by) & mask, value)
-    return computed(
-        kind, lambda x, n: shift(number(x), min(n, width)) & mask, value, count, narrow=False
-    )
+    width, top = kind.width, kind.signed << kind.width - 1
+
+    def shifted(x: Number, n: Number) -> Number:
+        by = choose(n < width, n, width - 1)
+        if top and sign == ">>":
+            return ((x ^ top) >> by) - (top >> by) & ones(width)
+        return choose(n < width, shift(x, by) & ones(width), 0)
+
+    if count.constant is None:
+        return computed(kind, shifted, value, count)
+    by = min(count.constant, width)
+    if top and sign == ">>":
+        return computed(kind, lambda x: shifted(x, by), value)
+    low = by if sign == ">>" else -by
+    return from_words(kind, lambda x: bits_of([(x, width)], low, width), value)
 
 
 def _concatenation(a: Value, b: Value, where: Node) -> Value:
@@ -143,8 +170,7 @@ def _concatenation(a: Value, b: Value, where: Node) -> Value:
     )
     if kind.width > MAX_WIDTH:
         raise P4Fault(where, f"a value may have at most {MAX_WIDTH} bits")
-    low = b.width
-    return computed(kind, lambda x, y: x << low | y, a, b)
+    return replace(joined([a, b]), type=kind)
 
 
 def prefix(sign: str, operand: Operand, where: Node) -> Value:
@@ -152,8 +178,7 @@ def prefix(sign: str, operand: Operand, where: Node) -> Value:
     if sign == "!":
         return computed(BOOL, lambda x: x ^ 1, coerce(value, BOOL, where))
     if sign == "~":
-        mask = ones(_bits(sized(value, where), sign, where).width)
-        return computed(value.type, lambda x: x ^ mask, value)
+        return binary("^", value, constant(_bits(sized(value, where), sign, where), -1), where)
     return binary(sign, constant(INTEGER, 0), value, where)
 
 
@@ -169,15 +194,13 @@ def cast(kind: Type, operand: Operand, where: Node) -> Value:
         if source.signed != target.signed and source.width != target.width:
             raise P4Fault(where, f"cast {source} to {target} in two steps: width, then sign")
         mask, number = ones(target.width), _signed(source)
-        if target.width < source.width:
-            return Value(
-                kind, (low := bit_slice(value, target.width - 1, 0, where)).read, low.constant
-            )
-        if source.signed or target.width > WORD:
-            return computed(kind, lambda x: number(x) & mask, value, narrow=False)
+        if source.signed and target.width > source.width:
+            return computed(kind, lambda x: number(x) & mask, value)
+        if target.width != source.width:
+            return from_words(kind, lambda x: bits_of([(x, source.width)], 0, target.width), value)
     elif source != target and {source, target} != {BOOL, Bits(1)}:
         raise P4Fault(where, f"{source} cannot be cast to {kind}")
-    return Value(kind, value.read, value.constant)
+    return Value(kind, value.read, value.constant, words=value.words)
 
 
 def bit_slice(operand: Operand, high: int, low: int, where: Node) -> Value:
@@ -188,45 +211,43 @@ def bit_slice(operand: Operand, high: int, low: int, where: Node) -> Value:
     width = high - low + 1
     if whole.constant is not None:
         return constant(Bits(width), whole.constant >> low)
-    read, write, kept = whole.read, whole.write, ones(size) ^ ones(width) << low
 
-    def insert(old: Column, new: Column) -> Column:
-        return old & kept | new << low
+    def splice(new: Sequence[Number], old: Sequence[Number]) -> list[Number]:
+        above, below = (
+            bits_of([(old, size)], high + 1, size - high - 1),
+            bits_of([(old, size)], 0, low),
+        )
+        return bits_of([(above, size - high - 1), (new, width), (below, low)], 0, size)
 
-    splice = insert if size <= WORD else per_packet(insert, size)
-
-    def write_slice(phv: Phv, column: Column) -> None:
-        write(phv, splice(read(phv), column))  # type: ignore[misc]
-
-    def read_slice(phv: Phv) -> Column:
-        column = read(phv)
-        if type(column) is int:
-            return column >> low & mask
-        if size > WORD:
-            return slice_bits(column, size, low, width)
-        column = column >> below if low else column
-        return column if high == size - 1 else column & array_mask
-
-    mask = ones(width)
-    below, array_mask = np.array(low, np.uint64), np.array(mask & ones(WORD), np.uint64)
-    part = Value(Bits(width), read_slice)
-    base = whole.slot or whole.base
-    return replace(part, write=write_slice if write else None, base=base, header=whole.header)
+    part = from_words(Bits(width), lambda x: bits_of([(x, size)], low, width), whole)
+    write = None
+    if whole.write:
+        on_the_stack = Value(part.type, "")
+        write = sequence(from_words(whole.type, splice, on_the_stack, whole).read, whole.write)
+    return replace(part, write=write, base=whole.slot or whole.base, header=whole.header)
 
 
 def chosen(condition: Value, yes: Value, no: Value) -> Value:
-    """`?:` where neither side has an effect, so that both may be computed."""
+    """Return `condition ? yes : no`. Only the side that is chosen is evaluated."""
     if condition.constant is not None:
         value = yes if condition.constant else no
-        return Value(value.type, value.read, value.constant)
-    test, first, second, width = condition.read, yes.read, no.read, yes.width
-    return Value(yes.type, lambda phv: choose(test(phv), first(phv), second(phv), width))
+        return Value(value.type, value.read, value.constant, words=value.words)
+    size = word_count(yes.width)
+    return Value(yes.type, when(Word(condition.read), yes.read, otherwise=no.read, results=size))
 
 
-def joined(values: list[Value], where: Node) -> Value:
-    """All the values as one, the first in the highest bits."""
-    width = sum(each.width for each in values)
-    if width > MAX_WIDTH:
-        raise unsupported(where, f"lists of more than {MAX_WIDTH} bits")
-    parts = [(each.read, each.width) for each in values]
-    return Value(Bits(width), lambda phv: concatenate([(read(phv), w) for read, w in parts]))
+def extreme(largest: bool, a: Value, b: Value) -> Value:
+    """Return the larger or the smaller of two values of one type."""
+    top = 1 << a.width - 1 if getattr(a.type, "signed", False) else 0
+    compare = operator.gt if largest else operator.lt
+    return computed(a.type, lambda x, y: choose(compare(x ^ top, y ^ top), x, y), a, b)
+
+
+def joined(values: Sequence[Value]) -> Value:
+    """Return all the values as one, with the first in the highest bits."""
+    widths = [each.width for each in values]
+
+    def join(*given: Sequence[Number]) -> list[Number]:
+        return bits_of(list(zip(given, widths, strict=True)), 0, sum(widths))
+
+    return from_words(Bits(sum(widths)), join, *values)

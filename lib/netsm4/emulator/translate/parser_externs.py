@@ -1,14 +1,10 @@
 """What only parsers have: value sets, ParserCounter and ParserPriority."""
 
 from collections.abc import Callable
-from typing import Any
 
-from netsm4.emulator.columns import ones, truth
 from netsm4.emulator.language.tokens import P4Fault
 from netsm4.emulator.language.types import BOOL, Bits, Struct
-from netsm4.emulator.phv import EXITED, Phv, Slot
-from netsm4.emulator.state.index import ActionSpec, Row
-from netsm4.emulator.state.tables import KeyField, Table
+from netsm4.emulator.state.tables import ActionSpec, KeyField, Row, Table
 from netsm4.emulator.translate.operands import (
     Method,
     Thing,
@@ -16,16 +12,17 @@ from netsm4.emulator.translate.operands import (
     coerce,
     effect,
     known,
-    nothing,
     plain,
+    with_words,
 )
 from netsm4.emulator.translate.operators import cast
 from netsm4.emulator.translate.packets import COUNTER_RANGE, fail
 from netsm4.emulator.translate.scope import Call
+from netsm4.emulator.wasm.code import Code, Number, local, ones, push, sequence, when
 
 VALUE_SET = "a value_set"  # a Thing whose payload is its Table
 _BYTE = Bits(8)
-_COUNT = Slot(8)  # A parser has one counter, however many instances the program declares.
+_COUNT = local("parser_counter")  # A parser has one, however many the program declares.
 
 
 def value_set(call: Call) -> Thing:
@@ -35,7 +32,7 @@ def value_set(call: Call) -> Thing:
         raise P4Fault(call.node, "a value_set holds bits, or a struct of them")
     key = [KeyField(name, each.width, "ternary") for name, each in parts.items()]
     specs, name = [ActionSpec(None, {})], call.instance_name()
-    table = Table(name, key, specs, size, Row(0, ()), kind="ParserValueSet")
+    table = Table(call.scope.build.state, name, key, specs, size, Row(0, ()), kind="ParserValueSet")
     return Thing(VALUE_SET, payload=call.scope.build.shared(table, call.node))
 
 
@@ -46,7 +43,7 @@ def parser_priority(call: Call) -> Thing:
     def set_priority(call: Call) -> Value:
         call.only_in("parser")
         coerce(call.arguments("prio")[0], Bits(3), call.node)
-        return effect(nothing)
+        return effect("")
 
     return Thing("ParserPriority", {"set": Method(set_priority)})
 
@@ -57,8 +54,8 @@ def parser_counter(call: Call) -> Thing:
         "set": _set,
         "increment": _step(1),
         "decrement": _step(-1),
-        "is_zero": _test(lambda count: truth(count == 0)),
-        "is_negative": _test(lambda count: count >> 7),
+        "is_zero": _test(_COUNT == 0),
+        "is_negative": _test(_COUNT >> 7),
     }
     return Thing("ParserCounter", {name: Method(each) for name, each in members.items()})
 
@@ -67,35 +64,34 @@ def _set(call: Call) -> Value:
     call.only_in("parser")
     names = ["value"] if len(call.given) < 2 else ["field", "max", "rotate", "mask", "add"]
     source, *others = call.arguments(*names)
-    read = cast(_BYTE, plain(source, call.node), call.node).read
+    byte = cast(_BYTE, plain(source, call.node), call.node)
     if not others:
-        return effect(lambda phv: phv.update({_COUNT: read(phv)}))
+        return effect(sequence(byte.read, _COUNT.pop))
     most, rotate, mask, add = (known(each, call.node) & 0xFF for each in others)
     if call.scope.build.chip.generation == 1:  # There the mask is given by its highest bit.
         mask = ones(mask % 8 + 1)
-    call.scope.build.stops.append(EXITED)
 
-    def run(phv: Phv) -> None:
-        field = read(phv)
-        phv[_COUNT] = ((field << 8 | field) >> rotate % 8 & mask) + add & 0xFF
-        phv.split(truth(field > most), lambda _, part: fail(part, COUNTER_RANGE), idle=(0,))
+    def load(words: list[Number]) -> Code:
+        (field,) = words
+        count = ((field << 8 | field) >> rotate % 8 & mask) + add & 0xFF
+        return sequence(_COUNT.set(count), when(field > most, fail(COUNTER_RANGE)))
 
-    return effect(run)
+    return effect(with_words([byte], load))
 
 
 def _step(sign: int) -> Callable[[Call], Value]:
     def translate(call: Call) -> Value:
         call.only_in("parser")
         step = sign * known(coerce(call.arguments("value")[0], _BYTE, call.node), call.node) & 0xFF
-        return effect(lambda phv: phv.update({_COUNT: phv[_COUNT] + step & 0xFF}))
+        return effect(_COUNT.set(_COUNT + step & 0xFF))
 
     return translate
 
 
-def _test(function: Callable[[Any], Any]) -> Callable[[Call], Value]:
+def _test(holds: Number) -> Callable[[Call], Value]:
     def translate(call: Call) -> Value:
         call.only_in("parser")
         call.arguments()
-        return Value(BOOL, lambda phv: function(phv[_COUNT]))
+        return Value(BOOL, push(holds))
 
     return translate

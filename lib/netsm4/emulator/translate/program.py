@@ -1,87 +1,108 @@
-"""Translate a whole program, and wire its six blocks into two gresses."""
+"""Translate a whole program: its declarations, and each of its pipelines."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from netsm4.emulator.chips import CHIPS, Chip
+from netsm4.bfrt.schema import Schema
+from netsm4.emulator.chips import CHIPS, PIPES, Chip
+from netsm4.emulator.fixed_schema import fixed_tables
 from netsm4.emulator.language.source import Source, architecture, parse, preprocess
 from netsm4.emulator.language.tokens import P4Fault
-from netsm4.emulator.language.types import INTEGER, Bits, Struct, Type
-from netsm4.emulator.layout import Layout
-from netsm4.emulator.phv import Code
-from netsm4.emulator.schema import PORT_METADATA
-from netsm4.emulator.state.clock import Clock
-from netsm4.emulator.state.index import ActionSpec, Row
-from netsm4.emulator.state.tables import KeyField, Table
+from netsm4.emulator.language.types import INTEGER, Bits
+from netsm4.emulator.pipeline import define_run
+from netsm4.emulator.schema import Json, bfrt_json
+from netsm4.emulator.state.whole import State, Store
 from netsm4.emulator.translate.builtins import PARTS, builtins
 from netsm4.emulator.translate.declarations import Block, declare
-from netsm4.emulator.translate.deparsing import WRITER
-from netsm4.emulator.translate.operands import Operand, Record, Thing, allocate, constant, sequence
-from netsm4.emulator.translate.packets import READER
-from netsm4.emulator.translate.scope import Build, Emitted, Scope, Store
+from netsm4.emulator.translate.gresses import define_gress
+from netsm4.emulator.translate.operands import Thing, constant
+from netsm4.emulator.translate.scope import Build, Scope
+from netsm4.emulator.wasm.module import Module, TooLarge
 from netsm4.errors import Netsm4Error
 from netsm4.targets import TOFINO1, TOFINO2, Target
 
-_PORTS = 288
 _CLOCK_READERS = re.compile(r"\.\s*\w+_tstamp\b|\b(?:Direct)?(?:Meter|Lpf|Wred)\s*[<(]")
-_INTRINSIC = {
-    "ingress": ["", "_from_parser", "_for_deparser", "_for_tm"],
-    "egress": ["", "_from_parser", "_for_deparser", "_for_output_port"],
-}
-
-
-@dataclass(frozen=True)
-class Gress:
-    name: str
-    parser: Code
-    control: Code
-    deparser: Code
-    headers: Record
-    emitted: list[Emitted]
-    mirrors: list[tuple[Layout, list[Code]]]
-    digests: list[tuple[str, dict[str, Code]]]
-    intrinsic_header: Struct
-    intrinsic_layout: Layout
-    metadata: dict[str, Any]  # the fields that the chip fills or reads, by name
-    reads_parser_error: bool
 
 
 @dataclass(frozen=True)
 class Program:
+    """What all switches that run one text share. Each begins with a copy of `blank`."""
+
     chip: Chip
-    pipeline: str
-    ingress: Gress
-    egress: Gress
-    tables: dict[str, Store]
-    port_metadata: Table
+    module: Module
+    blank: State
+    tables: dict[str, Store]  # the blank ones, by names that begin with their pipeline's
     learn_filters: dict[str, dict[str, int]]
-    clock: Clock
     reads_clock: bool
+
+    def bfrt_json(self) -> Json:
+        return bfrt_json(self.tables, self.learn_filters)
+
+    @cached_property
+    def schema(self) -> Schema:
+        return Schema(self.bfrt_json(), fixed_tables(self.chip))
 
 
 def translate_program(
-    text: str, filename: str, target: Target | None = None, folders: Sequence[Path] = ()
+    text: str,
+    filename: str,
+    target: Target | None,
+    folders: Sequence[Path],
+    macros: Mapping[str, str],
 ) -> Program:
-    """With no target, it is Tofino 1 unless the program then includes t2na.p4."""
-    source = Source(text, filename)
+    """Translate a program. With no target, it is for Tofino 1 unless it includes t2na.p4."""
+    source, name = Source(text, filename), (target or TOFINO1).name
     try:
-        chip = CHIPS[(target or TOFINO1).name]
-        source = preprocess(text, filename, chip, folders)
-        if source.needs_tofino2 and chip.generation < 2:
+        source = preprocess(text, filename, CHIPS[name].generation, folders, macros)
+        if source.needs_tofino2 and name == TOFINO1.name:
             if target is not None:
                 raise P4Fault(0, f"it includes t2na.p4, so its target must be {TOFINO2.name}")
-            return translate_program(text, filename, TOFINO2, folders)
-        return _program(Build(source, chip))
+            return translate_program(text, filename, TOFINO2, folders, macros)
+        return _program(source, name)
     except P4Fault as fault:
         raise source.explain(fault) from None
     except RecursionError:
         raise Netsm4Error(f"{filename}: the program nests too deeply; flatten it") from None
+    except TooLarge:
+        raise Netsm4Error(f"{filename}: with calls expanded, the program is too large") from None
 
 
-def _program(build: Build) -> Program:
+@lru_cache(maxsize=32)
+def _program(source: Source, target: str) -> Program:
+    chip = CHIPS[target]
+    build = Build(source, chip, State(chip))
+    module, tables, filters = Module(build.state.memory), {}, {}
+    with module.translating():
+        tna, given = _declarations(build)
+        pipelines = {name: (blocks, where) for name, blocks, where in given}
+        for number, (name, (blocks, where)) in enumerate(pipelines.items()):
+            _pipeline(tna, number, blocks, where)
+            tables.update({f"{name}.{own}": each for own, each in build.tables.items()})
+            filters.update({f"{name}.{own}": each for own, each in build.learn_filters.items()})
+            build.begin_pipeline()
+        numbers = [list(pipelines).index(name) for name, _, _ in given]
+        define_run([numbers[_argument_for(pipe, len(given), chip)] for pipe in range(PIPES)])
+    uses = Counter(each.name for each in tables.values())
+    for full_name, each in tables.items():
+        each.name = each.name if uses[each.name] == 1 else full_name  # as `Schema` names them
+        build.state.stores[each.name] = each
+    build.state.place_tables()
+    reads_clock = bool(_CLOCK_READERS.search(source.text))
+    return Program(chip, module, build.state, tables, filters, reads_clock)
+
+
+def _argument_for(pipe: int, arguments: int, chip: Chip) -> int:
+    """Say which argument of `Switch` a pipe runs, as the compiler's .conf file does."""
+    return pipe // 2 if arguments == 2 and chip.generation > 1 else pipe % arguments
+
+
+def _declarations(build: Build) -> tuple[Scope, list[Any]]:
+    """Return the scope of TNA's own names, and the arguments of the program's `Switch`."""
     tna = Scope(build)
     for name, operand in builtins().items():
         tna.define(name, operand)
@@ -95,79 +116,14 @@ def _program(build: Build) -> Program:
     main = scope.find("main") if "main" in scope.names else None
     if not isinstance(main, Thing) or main.kind != "Switch":
         raise P4Fault(0, "there is no `Switch(pipe) main;`; only programs for TNA can run")
-    name, given, where = main.payload
-    blocks = [getattr(each, "payload", None) for each in given]
+    return tna, main.payload
+
+
+def _pipeline(tna: Scope, number: int, given: list[Any], where: Any) -> None:
+    blocks: list[Any] = [getattr(each, "payload", None) for each in given]
     for part, block in zip(PARTS, blocks, strict=True):
         kind = "parser" if part.endswith("_parser") else "control"
         if not isinstance(block, Block) or block.kind != kind:
             raise P4Fault(where, f"the pipeline's {part} must be a {kind}")
-    ingress, egress = _gress(tna, "ingress", *blocks[:3]), _gress(tna, "egress", *blocks[3:])
-    port_metadata = _port_metadata(blocks[0], build.port_metadata, build.chip)
-    tables = {**build.tables, port_metadata.name: port_metadata}
-    return Program(
-        build.chip,
-        name,
-        ingress,
-        egress,
-        tables,
-        port_metadata,
-        build.learn_filters,
-        build.clock,
-        reads_clock=bool(_CLOCK_READERS.search(build.source.text)),
-    )
-
-
-def _gress(tna: Scope, name: str, parser: Any, control: Any, deparser: Any) -> Gress:
-    own = control.parameters[:2]
-    if len(own) < 2 or not all(isinstance(each.type, Struct) for each in own):
-        raise P4Fault(control.node, f"{name} must begin with its headers and its metadata")
-    shared = [allocate(each.type, str(each.name)) for each in own]
-    names = {each.type: str(each.name) for each in control.parameters}
-    kinds: list[Any] = [tna.find(f"{name}_intrinsic_metadata{end}_t") for end in _INTRINSIC[name]]
-    intrinsic = {kind: allocate(kind, names.get(kind, "")) for kind in kinds}
-    metadata = {
-        field: value for kind in kinds[1:] for field, value in intrinsic[kind].fields.items()
-    }
-    build = tna.build
-    build.headers, build.after_parser, build.reads_parser_error = [], [], False
-    build.mirrors, build.digests, build.metadata = [], [], metadata
-
-    def expand(block: Block, role: str, first: list[Operand]) -> Code:
-        given = [*first, *shared]
-        if len(block.parameters) < len(given):
-            raise P4Fault(block.node, f"the {name} {role} needs at least {len(given)} parameters")
-        for extra in block.parameters[len(given) :]:
-            if extra.type not in intrinsic:
-                raise P4Fault(extra.name, f"TNA gives no {extra.type} to the {name} {role}")
-            given.append(intrinsic[extra.type])
-        build.stops.clear()
-        return block.expand(given, block.node, role)
-
-    parse_packet = sequence([expand(parser, "parser", [READER]), *build.after_parser])
-    run, deparse = expand(control, "control", []), expand(deparser, "deparser", [WRITER])
-    return Gress(
-        name,
-        parse_packet,
-        run,
-        deparse,
-        shared[0],
-        build.headers,
-        build.mirrors,
-        build.digests,
-        kinds[0],
-        Layout([each.width for each in kinds[0].fields.values()]),
-        metadata,
-        build.reads_parser_error,
-    )
-
-
-def _port_metadata(parser: Any, kind: Type | None, chip: Chip) -> Table:
-    names = [p.name for p in parser.parameters if str(p.type) == "ingress_intrinsic_metadata_t"]
-    key = KeyField(f"{names[0] if names else 'ig_intr_md'}.ingress_port", 9, "exact")
-    if isinstance(kind, Struct):
-        widths = {name: each.width for name, each in kind.fields.items()}
-    else:
-        widths = {"f1": kind.width} if kind else {"$DEFAULT_FIELD": chip.port_metadata_bits}
-    name = f"{parser.scope.path}.{PORT_METADATA}"
-    zeros = Row(0, (0,) * len(widths))
-    return Table(name, [key], [ActionSpec(None, widths)], _PORTS, zeros, kind="PortMetadata")
+    define_gress(tna, "ingress", number, *blocks[:3])
+    define_gress(tna, "egress", number, *blocks[3:])

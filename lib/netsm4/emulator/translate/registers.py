@@ -1,18 +1,16 @@
 """The externs Register, RegisterAction and RegisterParam, and the direct ones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from netsm4.emulator.columns import Column, truth
 from netsm4.emulator.language.tokens import P4Fault, unsupported
 from netsm4.emulator.language.types import ANY, BOOL, Bits, Struct, Type
-from netsm4.emulator.phv import Code, Phv
 from netsm4.emulator.state.arrays import Array
-from netsm4.emulator.state.index import ActionSpec, Row
-from netsm4.emulator.state.tables import Table
+from netsm4.emulator.state.images import ROWS
+from netsm4.emulator.state.tables import ActionSpec, Row, Table
 from netsm4.emulator.translate.calls import Routine
-from netsm4.emulator.translate.cells import Cells, Visit, shared_array
+from netsm4.emulator.translate.cells import Cells, shared_array
 from netsm4.emulator.translate.operands import (
     Data,
     Method,
@@ -23,19 +21,16 @@ from netsm4.emulator.translate.operands import (
     allocate,
     assignment,
     coerce,
+    constant,
     effect,
     known,
     leaves,
-    sequence,
+    steady,
 )
+from netsm4.emulator.translate.operators import computed
 from netsm4.emulator.translate.scope import Call
 from netsm4.emulator.translate.statements import constant_of
-
-
-def _visit(cells: Cells, index: Value, cell: Data, body: Code, results: Sequence[Data]) -> Code:
-    slots = [each.slot for each in leaves(cell) if each.slot]
-    kept = [each.slot for result in results for each in leaves(result) if each.slot]
-    return Visit(cells.array, index, slots, body, kept)
+from netsm4.emulator.wasm.code import WORD, load, load_bits, sequence
 
 
 def register(call: Call) -> Thing:
@@ -59,21 +54,20 @@ def _register(
     if initial is not None:
         start = tuple(each.constant or 0 for each in leaves(constant_of(kind, initial, call.node)))
     widths = {f"{call.instance_name()}.{part}": each.width for part, each in parts.items()}
-    array = shared_array(call, size, lambda name, n: Array("Register", name, n, widths, start))
+    array = shared_array(call, size, Array("Register", call.instance_name(), widths, start))
     cells = Cells(array, index_type, kind)
 
     def read(call: Call) -> Value:
         (index,), cell, result = cells.arguments(call, "index"), allocate(kind), allocate(kind)
         if isinstance(cell, Record):
             raise unsupported(call.node, "read() of a struct; use a RegisterAction")
-        load = assignment(result, cell, call.node)
-        return after(_visit(cells, index, cell, load, [result]), result)
+        return after(cells.visit(index, cell, assignment(result, cell, call.node)), result)
 
     def write(call: Call) -> Value:
         (index, value), cell = cells.arguments(call, "index", "value"), allocate(kind)
         given = allocate(kind)  # The value may come from another call, which must run just once.
-        store = _visit(cells, index, cell, assignment(cell, given, call.node), [])
-        return effect(sequence([assignment(given, value, call.node), store]))
+        store = cells.visit(index, cell, assignment(cell, given, call.node))
+        return effect(sequence(assignment(given, value, call.node), store))
 
     return Thing("Register", {"read": Method(read), "write": Method(write)}, cells)
 
@@ -131,7 +125,7 @@ def _execute(call: Call, cells: Cells, body: ActionBody, result_type: Type) -> V
         raise P4Fault(call.node, "this takes more results than the action's `apply` gives")
     code = routine.expand(call.scope, [cell, *results[: len(parameters)]], call.node, share=True)
     copies = [assignment(a, b, call.node) for a, b in zip(targets, results[1:], strict=False) if a]
-    run = sequence([_visit(cells, index, cell, code.read, results), *copies])
+    run = sequence(cells.visit(index, cell, code.read), *copies)
     return after(run, results[0]) if results else effect(run)
 
 
@@ -142,13 +136,8 @@ def _predicate(kind: Type) -> Callable[[Call], Value]:
         given = call.arguments("cmplo", "cmphi", optional=2)
         if not isinstance(kind, Bits) or not 4 <= kind.width <= 64 or not any(given):
             raise unsupported(call.node, "predicate() without conditions, or of under 4 bits")
-        reads = [(n, coerce(c, BOOL, call.node).read) for n, c in enumerate(given) if c]
-
-        def read(phv: Phv) -> Column:
-            number = sum(condition(phv) << n for n, condition in reads)
-            return sum(truth(number == bit) << bit for bit in range(4))
-
-        return Value(kind, read)
+        low, high = (coerce(each or constant(BOOL, 0), BOOL, call.node) for each in given)
+        return computed(kind, lambda first, second: 1 << (first | second << 1), low, high)
 
     return translate
 
@@ -157,11 +146,13 @@ def register_parameter(call: Call) -> Thing:
     (kind,), name = call.type_arguments("T"), call.instance_name()
     initial = known(coerce(call.arguments("initial_value")[0], kind, call.node), call.node)
     spec = ActionSpec(None, {"value": kind.width})
-    made = Table(name, [], [spec], 1, Row(0, (initial,)), kind="RegisterParam")
+    made = Table(
+        call.scope.build.state, name, [], [spec], 1, Row(0, (initial,)), kind="RegisterParam"
+    )
     table = call.scope.build.shared(made, call.node)
 
     def read(call: Call) -> Value:
         call.arguments()
-        return Value(kind, lambda phv: table.default_row.data[0])
+        return steady(kind, load_bits(load(table.address + ROWS), WORD, kind.width))
 
     return Thing("RegisterParam", {"read": Method(read)})

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from lark import Token, Tree
 
@@ -12,49 +12,49 @@ from netsm4.emulator.chips import Chip
 from netsm4.emulator.language.source import Source
 from netsm4.emulator.language.tokens import Node, P4Fault, annotations_of
 from netsm4.emulator.language.types import Enum, Type
-from netsm4.emulator.layout import Layout
-from netsm4.emulator.phv import Code, Slot
-from netsm4.emulator.state.arrays import Array
-from netsm4.emulator.state.clock import Clock
-from netsm4.emulator.state.records import Records
-from netsm4.emulator.state.tables import Table
+from netsm4.emulator.state.whole import State, Store
 from netsm4.emulator.translate.operands import Operand, Value
+from netsm4.emulator.wasm.code import Code
 
 MAX_STATEMENTS = 100_000  # once every call is expanded
 
-Store = Table | Array | Records
 _Store = TypeVar("_Store", bound=Store)
 
 
-class Emitted(NamedTuple):
-    """A header, which goes out if its flag is set."""
+@dataclass
+class Gress:
+    """What is gathered while one gress is translated."""
 
-    flag: Slot
-    layout: Layout
-    reads: list[Code]
+    name: str = ""
+    metadata: dict[str, Any] = field(default_factory=dict)  # what the chip fills or reads
+    reads_parser_error: bool = False
+    chooses_mirrored_frame: bool = False  # It names `mirror_io_select`.
+    after_parser: list[Code] = field(default_factory=list)
+    emits: list[Code] = field(default_factory=list)  # Each puts a header before the frame.
+    emitted_bytes: int = 0
+    mirrors: list[Code] = field(default_factory=list)  # Each makes the copy of one call.
+    digests: list[Code] = field(default_factory=list)
 
 
 @dataclass
 class Build:
-    """The program so far. The fields from `headers` on are of the gress in hand."""
+    """The program so far. The fields from `tables` on are of the pipeline in hand."""
 
     source: Source
     chip: Chip
-    clock: Clock = field(default_factory=Clock)
+    state: State
+    statements: int = 0
+    expanded: set[int] = field(default_factory=set)  # the ids of the bodies translated so far
     tables: dict[str, Store] = field(default_factory=dict)
     direct: dict[str, Store] = field(default_factory=dict)  # the arrays that belong to tables
     learn_filters: dict[str, dict[str, int]] = field(default_factory=dict)  # digests' widths
     port_metadata: Type | None = None
     resubmitted: set[Type] = field(default_factory=set)  # the headers that a Resubmit emits
-    statements: int = 0
-    expanded: set[int] = field(default_factory=set)  # the ids of the bodies translated so far
-    stops: list[Slot] = field(default_factory=list)  # flags that the code so far may have raised
-    headers: list[Emitted] = field(default_factory=list)
-    mirrors: list[tuple[Layout, list[Code]]] = field(default_factory=list)
-    digests: list[tuple[str, dict[str, Code]]] = field(default_factory=list)
-    after_parser: list[Code] = field(default_factory=list)
-    reads_parser_error: bool = False
-    metadata: dict[str, Any] = field(default_factory=dict)  # what the chip fills or reads
+    gress: Gress = field(default_factory=Gress)
+
+    def begin_pipeline(self) -> None:
+        self.tables, self.direct, self.learn_filters = {}, {}, {}
+        self.port_metadata, self.resubmitted = None, set()
 
     def shared(self, made: _Store, where: Node) -> _Store:
         """The first store of this name: a control that is applied twice declares it twice."""
@@ -72,7 +72,6 @@ class Scope:
     path: str = ""  # the control plane's name for the instance that this is in
     block: str = ""  # parser, control or deparser
     traced: bool = False  # whether a trace shows each statement here
-    returned: Slot | None = None
     result: Value | None = None
     horizon: int | None = None  # how many of `names` can be seen; None for all
 

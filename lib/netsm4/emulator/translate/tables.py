@@ -6,34 +6,33 @@ from typing import Any
 
 from lark import Tree
 
-from netsm4.emulator.columns import Column, truth
 from netsm4.emulator.language.tokens import P4Fault, annotations_of, line_of, unsupported
 from netsm4.emulator.language.types import BOOL, Bits
-from netsm4.emulator.phv import Code, Phv, Slot
 from netsm4.emulator.state.arrays import MAX_CELLS
 from netsm4.emulator.state.idle import Idle
-from netsm4.emulator.state.index import ActionSpec, Row
 from netsm4.emulator.state.profiles import IndirectTable, Profile, Selector
-from netsm4.emulator.state.tables import Table
+from netsm4.emulator.state.tables import ActionSpec, Row, Table
+from netsm4.emulator.translate import lookups
 from netsm4.emulator.translate.calls import Routine
 from netsm4.emulator.translate.cells import Cells
 from netsm4.emulator.translate.expressions import arguments, condition, translate
 from netsm4.emulator.translate.implementations import ALGORITHM, Implementation
 from netsm4.emulator.translate.keysets import as_kind, key_field, keyset
-from netsm4.emulator.translate.matching import matching
 from netsm4.emulator.translate.operands import (
     Method,
     Operand,
     Thing,
     Value,
-    allocate,
+    after,
     coerce,
     known,
     sized,
+    steady,
 )
 from netsm4.emulator.translate.operators import cast
 from netsm4.emulator.translate.scope import Call, Scope
 from netsm4.emulator.translate.statements import ACTION_RUN, APPLIED
+from netsm4.emulator.wasm.code import Code
 
 DEFAULT_SIZE = 512  # the compiler's
 
@@ -118,7 +117,7 @@ def _application(scope: Scope, node: Any, call: Call) -> Thing:
     table = scope.build.tables[name]
     if not isinstance(table, Table) or len(table.actions) != len(actions):
         raise P4Fault(node, f"two things are named {name}")
-    run = matching(
+    run = lookups.application(
         table,
         key,
         [_expand(call, each) for each in actions],
@@ -126,16 +125,11 @@ def _application(scope: Scope, node: Any, call: Call) -> Thing:
         _flow(scope, call, hashed, implementation),
         scope.build.source.origin(line_of(call.node))[1],
     )
-
-    def action_run(phv: Phv) -> Column:
-        rows = run(phv)[1]
-        return table.index.row(rows).action if isinstance(rows, int) else table.index.actions[rows]
-
-    local_names = [each.local_name for each in actions]
+    action = after(run, steady(Bits(16), [lookups.ACTION]))
     results = {
-        "hit": Value(BOOL, lambda phv: truth(run(phv)[0] != table.index.lookup.miss)),
-        "miss": Value(BOOL, lambda phv: truth(run(phv)[0] == table.index.lookup.miss)),
-        "action_run": Thing(ACTION_RUN, payload=(Value(Bits(16), action_run), local_names)),
+        "hit": after(run, steady(BOOL, [lookups.HIT])),
+        "miss": after(run, steady(BOOL, [lookups.HIT ^ 1])),
+        "action_run": Thing(ACTION_RUN, payload=(action, [each.local_name for each in actions])),
     }
     return Thing(APPLIED, results, run)
 
@@ -145,7 +139,7 @@ def _externs(scope: Scope, name: str, parts: _Parts) -> tuple[list[Cells], Imple
     direct, implementation = [], None
     for label, node in parts.properties.items():
         if label == "idle_timeout" and known(condition(scope, node), node):
-            direct.append(Cells(Idle(name, scope.build.clock), None))
+            direct.append(Cells(Idle(name), None))
         elif label in _EXTERNS:
             found: Any = translate(scope, node)
             if getattr(found, "kind", "") not in _EXTERNS[label]:
@@ -159,7 +153,7 @@ def _externs(scope: Scope, name: str, parts: _Parts) -> tuple[list[Cells], Imple
 
 def _flow(
     scope: Scope, call: Call, hashed: list[Any], implementation: Implementation | None
-) -> Code | None:
+) -> Value | None:
     """The hash by which a selector chooses."""
     unit = implementation and implementation.hash
     if bool(unit) != bool(hashed):
@@ -172,7 +166,7 @@ def _flow(
     value = unit.members["get"].translate(
         Call(call.scope, listed, {"0": translate(scope, listed)}, [])
     )
-    return cast(Bits(_SELECTOR_BITS), value, call.node).read
+    return cast(Bits(_SELECTOR_BITS), value, call.node)
 
 
 def _split_call(scope: Scope, node: Any) -> tuple[Any, Routine, dict[str, Operand]]:
@@ -197,10 +191,11 @@ def _action(scope: Scope, node: Any) -> _Action:
     return action
 
 
-def _expand(call: Call, action: _Action) -> tuple[list[Slot], Code]:
-    data = [allocate(each.type) for each in action.free]
-    code = action.routine.expand(call.scope, [*action.bound, *data], call.node, not action.bound)
-    return [each.slot for each in data], code.read
+def _expand(call: Call, action: _Action) -> Code:
+    data = lookups.action_data([each.type for each in action.free])
+    return action.routine.expand(
+        call.scope, [*action.bound, *data], call.node, not action.bound
+    ).read
 
 
 def _table(
@@ -231,11 +226,11 @@ def _table(
         default = _row(scope, parts.properties["default_action"], actions)
     else:
         default = Row([each.local_name for each in actions].index("NoAction"), ())
-    given = name, fields, specs, size, default, [each.array for each in direct]
+    given = scope.build.state, name, fields, specs, size, default, [each.array for each in direct]
     table = _indirect(scope, parts, given, implementation) if implementation else Table(*given)
     table.const_default, table.const_entries = parts.const_default, parts.entries is not None
     for array in table.direct if len(parts.entries or ()) > size else ():
-        array.resize(len(parts.entries or ()) + 1)
+        array.allocate(array.memory, len(parts.entries or ()) + 1)
     for position, entry in enumerate(parts.entries or ()):
         written = zip(fields, keyset(scope, entry.children[0], key), strict=True)
         matches = tuple(as_kind(each, match, entry) for each, match in written)
@@ -248,8 +243,11 @@ def _table(
 
 def _indirect(scope: Scope, parts: _Parts, given: tuple, made: Implementation) -> Table:
     build, where = scope.build, parts.properties["implementation"]
-    specs = [each for each in given[2] if each.name]
-    profile, selector = build.shared(Profile(made.profile, made.members, specs), where), None
+    specs = [each for each in given[3] if each.name]
+    profile, selector = (
+        build.shared(Profile(build.state, made.profile, made.members, specs), where),
+        None,
+    )
     usable = (
         {e.name for e in some if e.scope != "DefaultOnly"} for some in (specs, profile.actions)
     )
