@@ -2,6 +2,7 @@
 
 from .analysis import Skipped as Skipped
 from .analysis import analyze as analyze
+from .analysis import compare as compare
 from .analysis import figures as figures
 from .analysis import read_evidence as read_evidence
 from .bfrt.client import Client as Client

@@ -82,7 +82,7 @@ def test_model_decides_rdma_only_for_a_program_that_carries_the_acks(run, acks, 
     run.write("r.csv", "link_gbps,encrypted,bytes,trial,gbps,program,source", *rows)
     assert run.verdict("sm4.full_bandwidth")["verdict"] == verdict
     setups = figures.fig8a(run.evidence()).rows.get("setup", [])
-    assert any("drops other RoCE" in setup for setup in setups) == (not acks)
+    assert any("drops ACKs" in setup for setup in setups) == (not acks)
 
 
 @pytest.mark.parametrize(
@@ -108,25 +108,23 @@ def test_compilers_refusal_does_not_say_that_14_of_12_stages_are_used(run):
 def test_tofino_2_decides_nothing_and_stands_apart(run):
     run.write("s.csv", f"{RATES},target", "sm4-4x2,64,7.3,1,modelled,tofino2")
     assert run.verdict("sm4.one_port.gbps")["verdict"] == "needs hardware"
-    assert "No published point validates" in figures.tofino2(run.evidence()).caption
+    assert "No published result validates" in figures.tofino2(run.evidence()).caption
     run.write("t.csv", RATES, "sm4-4x2,64,6.8,1,modelled")
-    assert figures.fig7a(run.evidence()).rows["gbps"].tolist() == [6.8, 7.365]
+    assert figures.fig7a(run.evidence()).rows["gbps"].tolist() == [7.365, 6.8]
 
 
 def test_build_that_does_not_fit_is_marked_wherever_it_is_drawn(run):
     run.write("s.csv", RATES, "sm4-4x4,64,16,1,modelled", "sm4-4x2,64,7,1,modelled")
     labels = [text.get_text() for text in figures.fig7a(run.evidence()).figure().legends[0].texts]
     assert [label for label in labels if "does not fit" in label] == [
-        "NET-SM4(4,4), modelled (does not fit the chip)"
+        "NET-SM4(4,4), does not fit the chip"
     ]
 
 
-def test_the_two_builds_have_a_panel_each(run):
+def test_the_papers_figure_has_the_build_that_decides(run):
     run.write("s.csv", RATES, "sm4-4x2,64,6.8,1,modelled", "sm4-4x2-paper,64,7.3,1,modelled")
-    panels = figures.fig7a(run.evidence()).figure().axes
-    drawn = {axes.get_title(): [line.get_ydata()[0] for line in axes.lines] for axes in panels}
-    assert list(drawn.values()) == [[7.3, 7.365], [6.8, 7.365]]
-    assert "as published" in next(iter(drawn))
+    assert figures.fig7a(run.evidence()).rows["gbps"].tolist() == [7.365, 7.3]
+    assert figures.hardened_throughput(run.evidence()).rows["gbps"].tolist() == [6.8]
 
 
 def test_shipped_verdicts_rest_on_the_as_published_builds(report):

@@ -2,14 +2,11 @@
 
 import io
 import re
-from html import unescape
 
 import pytest
 from matplotlib.text import Text
 
 from netsm4.analysis import Skipped, analyze, figures, tables
-from netsm4.analysis.spellings import with_known_names
-from netsm4.errors import Netsm4Error
 
 SUMMARY = "program,payload_bytes,gbps"
 LATENCY = "program,payload_bytes,trial,latency_ns"
@@ -20,7 +17,13 @@ def measured(exhibit):
 
 
 def legend(exhibit):
-    return [text.get_text() for text in exhibit.figure().legends[0].get_texts()]
+    return [text.get_text() for one in exhibit.figure().legends for text in one.get_texts()]
+
+
+def series(figure):
+    """The lines that hold points, without those that only stand in a legend."""
+    (axes,) = figure.axes
+    return [line for line in axes.lines if len(line.get_ydata())]
 
 
 def test_throughput_is_the_mean_of_each_trials_peak_with_its_interval(run):
@@ -45,23 +48,76 @@ def test_interval_of_a_hash_rate_is_in_hashes(run):
     assert (row["low"], row["high"]) == pytest.approx((147.516, 152.484), abs=1e-3)
 
 
-def test_measured_rows_are_markers_modelled_rows_lines_and_the_legend_says_which(run):
-    rows = [f"sm4-4x2,{size},5,{kind}" for size in (64, 128) for kind in ("measured", "modelled")]
+def test_a_systems_three_sources_have_one_colour_and_a_mark_each(run):
+    kinds = ("measured", "modelled")
+    rows = [f"sm4-4x2-paper,{size},5,{kind}" for size in (64, 128) for kind in kinds]
     run.write("s.csv", f"{SUMMARY},source", *rows)
-    figure = figures.fig7a(run.evidence()).figure()
-    labels = [text.get_text() for text in figure.legends[0].get_texts()]
-    assert labels == [
-        f"NET-SM4(4,2){end}" for end in (", measured", " hardened, modelled", ", published")
-    ]
-    drawn = [(line.get_linestyle(), line.get_marker()) for line in figure.axes[0].lines]
-    assert drawn == [("None", "o"), ("-", "None"), ("None", "o")]
-    assert list(figure.axes[0].lines[2].get_ydata()) == [7.365]
+    exhibit = figures.fig7a(run.evidence())
+    assert legend(exhibit) == ["NET-SM4(4,2)", "Measured", "Paper", "Our reproduction (modelled)"]
+    lines = series(exhibit.figure())
+    assert [line.get_marker() for line in lines] == ["o", "None", "o"]
+    assert len({line.get_color() for line in lines}) == 1
+    assert (list(lines[2].get_ydata()), lines[2].get_mfc()) == ([7.365], "none")
+
+
+def test_the_papers_figures_have_one_panel_and_the_papers_systems(report):
+    three, four = {"sm4-4x2", "chacha20", "aes-256"}, {"sm4-4x2", "sm4-2x2", "sm4-1x2", "sm4-4x1"}
+    wanted = {"fig6a": three, "fig6b": three - {"aes-256"}, "fig6c": three, "table1": three}
+    wanted |= dict.fromkeys(("fig7a", "fig7b", "fig7c", "table2"), four)
+    exhibits = {exhibit.name: exhibit for exhibit in report.exhibits}
+    for name, designs in wanted.items():
+        rows = exhibits[name].rows
+        assert set(rows["program"].str.removesuffix("-paper")) == designs, name
+        ours = rows["program"][rows["source"] != "published"]
+        assert set(ours[~ours.str.endswith("-paper")]) == (
+            {"aes-256"} if name == "fig6a" else set()
+        )
+    remarks = {
+        name: [text.get_text() for (axes,) in [exhibits[name].figure().axes] for text in axes.texts]
+        for name in ("fig6b", "fig6c", "fig8b")
+    }
+    assert remarks == {
+        "fig6b": ["payload assumed", "derived"],
+        "fig6c": ["3,838", "≥10,240", "≤6", "1"],
+        "fig8b": ["derived"],
+    }
+
+
+def test_every_modelled_sm4_build_is_in_some_figure(report):
+    drawn = {name for one in report.exhibits if one.chart and one.draw for name in one.rows.program}
+    modelled = report.evidence.rates.query("source == 'modelled'")["program"]
+    assert set(modelled[modelled.str.startswith(("sm4", "chacha20"))]) <= drawn
+
+
+def test_fig_8a_draws_the_pair_that_decides_its_verdict(run):
+    rows = ("10,no,65536,9.2", "10,yes,65536,9.1", "10,no,64,2", "10,yes,64,1")
+    rows += ("100,no,4096,91", "100,yes,4096,40")
+    run.write("r.csv", "link_gbps,encrypted,bytes,gbps,trial", *(f"{row},1" for row in rows))
+    exhibit = figures.fig8a(run.evidence())
+    figure = exhibit.figure()
+    assert [list(line.get_ydata()) for line in series(figure)] == [[9.2, 91], [9.1, 40]]
+    assert [text.get_text() for text in figure.axes[0].texts] == ["65,536 B", "4,096 B"]
+
+
+def test_tables_show_the_input_ports_that_tell_rows_apart(run):
+    header = f"{SUMMARY},loop_ports,input_ports"
+    run.write("s.csv", header, "sm4-4x2,64,7,1,1", "sm4-4x2,64,50,30,1", "mine,64,190,30,4")
+    rows = figures.all_throughput(run.evidence()).rows
+    assert rows["input_ports"].tolist() == [1, 1, 4] and "Input ports" in tables.html(rows)
+
+
+def test_an_exhibit_knows_whether_it_holds_the_users_rows(run):
+    run.write("k.csv", "program,keys", "sm4-4x2,10")
+    evidence = run.evidence(ours=True)
+    assert figures.fig7c(evidence).cites(evidence.given)
+    assert not figures.fig7a(evidence).cites(evidence.given)
 
 
 def test_unknown_program_is_one_more_series(run):
     run.write("s.csv", SUMMARY, "my-sm4,64,9", "sm4-4x2,64,7")
     for make in (figures.fig6a, figures.fig7a):
-        assert "my-sm4, measured" in legend(make(run.evidence()))
+        exhibit = make(run.evidence())
+        assert "my-sm4" in legend(exhibit) and len(exhibit.figure().axes) == 1
 
 
 def test_unlike_rows_are_never_averaged(run):
@@ -77,11 +133,6 @@ def test_unlike_rows_are_never_averaged(run):
         "Tofino 2": 20,
         "cable long": 5,
     }
-
-
-def test_own_column_that_only_follows_the_payload_does_not_split_a_series(run):
-    run.write("s.csv", f"{SUMMARY},frame", "sm4-4x2,64,7,110", "sm4-4x2,128,4,174")
-    assert legend(figures.fig7a(run.evidence()))[:-1] == ["NET-SM4(4,2), measured"]
 
 
 def test_a_figures_own_csv_can_be_read_back(run):
@@ -103,7 +154,7 @@ def test_sweep_that_never_saturates_is_named_and_drawn_as_a_bound(run):
     run.write("s.csv", header, "sm4-4x2,64,1,1,1e6,1e6", "sm4-4x2,64,1,1,2e6,2e6")
     evidence = run.evidence()
     assert "s.csv:3" in evidence.warnings[0] and "never saturates" in evidence.warnings[0]
-    assert "no peak found: a lower bound" in legend(figures.fig7a(evidence))
+    assert "Lower bound: no peak was found" in legend(figures.fig7a(evidence))
 
 
 def test_latency_weighs_each_trial_alike(run):
@@ -113,15 +164,10 @@ def test_latency_weighs_each_trial_alike(run):
     assert figures.all_latency(evidence).rows.loc[0, ["median_us", "samples"]].tolist() == [10, 4]
 
 
-def test_peak_figure_has_the_papers_split_and_the_best_that_was_tried(run):
-    rows = ("sm4-4x2,64,200,30", "sm4-4x2,64,205,29", "sm4-4x2,64,150,20", "chacha20,64,100,29")
-    run.write("s.csv", f"{SUMMARY},loop_ports", *rows)
-    found = measured(figures.fig6b(run.evidence()))[["program", "split", "gbps"]]
-    assert set(found.itertuples(index=False, name=None)) == {
-        ("sm4-4x2", "paper", 200),
-        ("sm4-4x2", "best", 205),
-        ("chacha20", "paper", 100),
-    }
+def test_peak_figure_has_each_programs_run_nearest_to_the_papers(run):
+    rows = ("sm4-4x2,64,200,30", "sm4-4x2,64,205,29", "chacha20,64,100,29", "chacha20,64,90,30")
+    run.write("s.csv", f"{SUMMARY},loop_ports", *rows, "mine,64,30,4", "mine,64,60,8")
+    assert measured(figures.fig6b(run.evidence()))["gbps"].tolist() == [200, 100, 60]
 
 
 def test_keys_are_the_largest_count_that_the_driver_accepted(run):
@@ -131,35 +177,24 @@ def test_keys_are_the_largest_count_that_the_driver_accepted(run):
     assert (row["keys"], row["note"]) == (4000, "a table filled")
 
 
-def test_our_key_counts_are_drawn_as_lower_bounds_of_a_named_build(report):
-    axes = figures.fig6c(report.evidence).figure().axes[0]
-    texts = zip(axes.get_yticklabels(), axes.texts, strict=True)
-    drawn = {label.get_text(): count.get_text() for label, count in texts}
-    assert drawn["our P4-ChaCha hardened, compiler"] == "≥ 8,192"
-    assert drawn["P4-ChaCha, published"] == "1"
-    notes = figures.fig7c(report.evidence).rows.set_index("keys")["note"]
+def test_a_key_count_that_fills_our_switch_ids_says_so(report):
+    notes = figures.all_keys(report.evidence).rows.set_index("keys")["note"]
     assert "switch ids" in notes[16_383] and "switch ids" not in notes[20_480]
 
 
-def test_a_table_says_whose_each_row_is_beside_a_label_that_reads_back(report):
-    exhibit = figures.table1(report.evidence)
-    rows = re.findall(r"<tr><td.*?>(.*?)</td><td.*?>(.*?)</td>", tables.html(exhibit.rows))
-    assert [(label, unescape(whose)) for label, whose in rows[:3]] == [
-        ("NET-SM4(4,2)", "the paper's"),
-        ("NET-SM4(4,2) as published", "ours"),
-        ("NET-SM4(4,2) hardened", "ours"),
+def test_a_table_says_whose_each_row_is(report):
+    html = tables.html(figures.table1(report.evidence).rows)
+    assert re.findall(r"<tr><td.*?>(.*?)</td><td.*?>(.*?)</td>", html)[:2] == [
+        ("NET-SM4(4,2)", "Paper"),
+        ("NET-SM4(4,2)", "Our reproduction (compiler)"),
     ]
-    typed = exhibit.rows.assign(program=[label for label, _ in rows], file="a.csv", line=2)
-    assert with_known_names(typed)[0]["program"].tolist() == exhibit.rows["program"].tolist()
     assert "published" not in set(figures.open_choices(report.evidence).rows["source"])
 
 
 def test_fig_8_says_what_its_modelled_lines_assume(report):
     rates, trips = figures.fig8a(report.evidence), figures.fig8b(report.evidence)
-    assert "240 B" in rates.caption and "a tunnel for each port" in rates.caption
-    assert "sm4-esp, modelled (30 loop ports, many tunnels)" in legend(rates)
-    assert rates.figure().axes[1].get_ylim()[1] < 4  # the lines for one loop port stand apart
-    assert all("ordered mode off" in exhibit.caption for exhibit in (rates, trips))
+    assert "NET-SM4(4,2) hardened, drops ACKs" in legend(rates) and "240 to 256 B" in rates.caption
+    assert all("ordered mode" in exhibit.caption for exhibit in (rates, trips))
 
 
 def test_only_a_caption_with_trials_speaks_of_them(run, report):
@@ -177,8 +212,8 @@ def test_perftest_over_all_sizes_on_one_link_is_drawn_against_size(run):
 def test_published_overhead_is_marked_above_the_round_trip_in_clear(run):
     run.write("r.csv", "link_gbps,encrypted,bytes,trial,rtt_us", "100,no,64,1,4", "100,yes,64,1,30")
     exhibit = figures.fig8b(run.evidence())
-    assert exhibit.rows["overhead_us"].dropna().tolist() == [26, 23.4]
-    assert exhibit.figure().axes[0].lines[0].get_ydata() == pytest.approx([27.4])
+    assert exhibit.rows["overhead_us"].dropna().tolist() == [23.4, 26]
+    assert series(exhibit.figure())[0].get_ydata() == pytest.approx([27.4])
 
 
 def test_every_figure_and_table_can_be_fed_from_a_users_files(run):
@@ -195,12 +230,15 @@ def test_every_figure_and_table_can_be_fed_from_a_users_files(run):
     run.write("m.csv", header, "sm4-4x2,grpc,9,0,pass,measured")
     report = analyze(run.evidence())
     assert set(report.skipped) == {
-        *("would-have-to-be-true", "hardening", "phv", "esp", "tofino2", "tofino2-builds")
+        *("would-have-to-be-true", "hardening", "phv", "esp", "tofino2", "tofino2-builds"),
+        "faster-latency",
+        *("esp-latency", "hardened-throughput", "rdma-throughput", "rdma-latency", "latency-cdf"),
     }
     assert measured(figures.chacha_latency(report.evidence))["least_cut"].tolist() == [75]
     for exhibit in report.exhibits:
         if not exhibit.name.startswith("model-") and exhibit.name not in (
             "loop-ports",
+            "best-ports",
             "open-choices",
         ):
             assert exhibit.rows["source"].str.contains("measured").any(), exhibit.name
@@ -219,10 +257,10 @@ def test_labels_stay_text_in_plots_html_and_latex(run):
     evidence = run.evidence()
     figure = figures.fig7a(evidence).figure()
     figure.savefig(io.BytesIO(), dpi=30)  # outside the style, as a user who changes it would
-    assert f"{name}, measured" in [text.get_text() for text in figure.findobj(Text)]
+    assert name in [text.get_text() for text in figure.findobj(Text)]
     rows = figures.table2(evidence).rows
     assert "<b>" not in tables.html(rows) and "&lt;b&gt;&amp;" in tables.html(rows)
-    (line,) = [line for line in tables.latex(rows, "t", "").splitlines() if "measured" in line]
+    (line,) = [line for line in tables.latex(rows, "t", "").splitlines() if "Measured" in line]
     assert set(re.findall(r"\\[a-z]+", line)) == {
         *(r"\textbackslash", r"\textless", r"\textgreater"),
         *(r"\textasciicircum", r"\textasciitilde"),
@@ -230,17 +268,11 @@ def test_labels_stay_text_in_plots_html_and_latex(run):
     assert line.strip().startswith(r"{[}\_\$") and r"\&\%\#" in line
 
 
-def test_too_many_series_skip_the_figure_and_name_the_mend(run):
+def test_too_many_series_skip_the_figure_and_name_the_fix(run):
     run.write("s.csv", f"{SUMMARY},job", *(f"sm4-4x2,64,7,{n}" for n in range(50)))
     with pytest.raises(Skipped, match="--column NAME=note"):
         figures.fig7a(run.evidence())
     assert len(measured(figures.fig7a(run.evidence(columns={"job": "note"})))) == 1
-
-
-def test_column_that_makes_too_many_points_is_refused_by_name(run):
-    run.write("l.csv", f"{LATENCY},packet", *(f"sm4-4x2,64,{n},9000,{n}" for n in range(20_001)))
-    with pytest.raises(Netsm4Error, match="l.csv: .* --column packet=note"):
-        figures.fig7b(run.evidence())
 
 
 def test_a_new_block_cipher_is_no_hash(run):

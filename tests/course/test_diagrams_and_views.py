@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Error
 
-from netsm4 import Mode, Netsm4Error, figures, get_program, read_evidence
+from netsm4 import Mode, Netsm4Error, get_program, read_evidence
 from netsm4.ciphers import sm4
 from netsm4.course import (
     EXAMPLE,
@@ -97,8 +97,8 @@ def test_the_explorers_costs_are_those_that_the_switch_counted():
             assert getattr(cost, count) == row[count], row
 
 
-def test_the_explorer_agrees_with_fig7a():
-    rows = figures.fig7a(read_evidence()).rows.query("payload_bytes == 128")
+def test_the_explorer_agrees_with_the_modelled_rates():
+    rows = read_evidence().rates.query("payload_bytes == 128 and loop_ports == 1 and chip == ''")
     shown = explorer().data["chips"]["Tofino 1"]["designs"]["4,2"]
     assert [build["label"] for build in shown] == ["as published", "hardened"]
     for build in shown:

@@ -3,6 +3,7 @@
 from netsm4.analysis import claims, figures
 from netsm4.analysis.evidence import Evidence, read_evidence
 from netsm4.analysis.exhibit import Exhibit, Skipped
+from netsm4.analysis.ratios import compare
 from netsm4.analysis.report import Report, analyze
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "Skipped",
     "analyze",
     "claims",
+    "compare",
     "figures",
     "read_evidence",
 ]

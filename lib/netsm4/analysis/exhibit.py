@@ -1,24 +1,26 @@
-"""A figure or a table: its rows, how it shows in a notebook, and the files that it becomes."""
+"""A figure or a table: its rows, the ways to show them, and the files that it becomes."""
 
 import base64
 import io
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 from matplotlib import rc_context, rcParams
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from netsm4.analysis import tables
+from netsm4.analysis import citations, series, tables
+from netsm4.analysis.plots import Chart, PaperFigure
 from netsm4.analysis.style import styled
 from netsm4.errors import Netsm4Error
 from netsm4.files import Paths
 from netsm4.outputs import REPORT, write_files
 from netsm4.records.writing import csv_text
 
-Draw = Callable[[Figure], None]
+MOST_SERIES = 40
 
 # With no date and no version in them, the same rows give the same bytes.
 _METADATA: dict[str, dict[str, Any]] = {
@@ -31,11 +33,16 @@ class Skipped(Netsm4Error):
     """The data does not support a figure, a table or a claim. The message says what is missing."""
 
 
+class Crowded(Skipped):
+    """There are rows for a figure, but more series than its legend could hold."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Exhibit:
-    """`rows` is what is shown, `origins` the raw lines behind each. A table has no `draw`.
+    """A figure or, if it has no `draw`, a table.
 
-    `plotted` names the columns that a figure draws along its two axes.
+    `rows` is what it shows, and `origins` cites the raw lines behind each row. `chart` says how
+    the rows are plotted on one pair of axes.
     """
 
     name: str
@@ -43,55 +50,110 @@ class Exhibit:
     caption: str
     rows: pd.DataFrame
     origins: Sequence[str] = ()
-    draw: Draw | None = None
-    plotted: tuple[str, str] | None = None
+    draw: Callable[[PaperFigure], None] | None = None
+    chart: Chart | None = None
 
-    @property
-    def description(self) -> str:
-        """What it shows, in sentences, for a reader who cannot see it."""
-        if self.plotted is None or self.rows[self.plotted[1]].isna().all():
-            return f"{self.title}. {self.caption}".strip()
-        x, y = self.plotted
-        ends = self.rows.loc[[self.rows[y].idxmin(), self.rows[y].idxmax()]]
-        low, high = (
-            f"{row[y]}, for {row['program']} ({row['source']})"
-            for row in pd.DataFrame(tables.cells(ends), columns=ends.columns).to_dict("records")
-        )
-        along, up = (name[0].lower() + name[1:] for name in map(tables.heading, (x, y)))
-        return (
-            f"{self.title}. The chart shows {up} by {along}. "
-            f"The lowest value is {low}, and the highest is {high}."
-        )
+    def plot(
+        self,
+        ax: Axes | None = None,
+        programs: Sequence[str] | None = None,
+        labels: series.Labels | None = None,
+        published: bool = True,
+        kind: str | None = None,
+    ) -> Axes:
+        """Draw the exhibit on your axes, or on new ones, under your rcParams, and return them.
 
-    @property
-    def files(self) -> list[str]:
-        """The names that `save` writes."""
-        suffixes = ("csv", "pdf", "png") if self.draw else ("csv", "tex")
-        return [f"{self.name}.{suffix}" for suffix in suffixes]
+        `programs` picks and orders the series. `labels` gives their legend texts, as a list in the
+        same order or as a dict by program. `published=False` leaves out the papers' values.
+        `kind` is "lines", "bars" or "points".
+        """
+        if self.chart is None:
+            raise Netsm4Error(f"{self.name} has no series to plot; use its table() or figure()")
+        points = self.chart.chosen(programs, labels, published)
+        if ax is None:
+            from matplotlib import pyplot
 
-    @property
-    def wide(self) -> bool:
-        """Whether the figure spans both columns of a paper."""
-        pixels = int.from_bytes(self.pictures["png"][16:20])
-        return pixels > 1000
+            ax = pyplot.figure(FigureClass=PaperFigure, layout="constrained").subplots()
+        colours = {name: f"C{nth}" for nth, name in enumerate(points["name"].unique())}
+        marks, sources = self.chart.plot(ax, points, kind or self.chart.kind, colours)
+        if len(sources) > 1:  # If all points are of one source, the marks need no explaining.
+            marks |= sources
+        if published:
+            marks |= self.chart.reference(ax)
+        for text, mark in marks.items():  # A later call of ax.legend() finds them by their labels.
+            mark.set_label(text)
+        if marks:
+            ax.legend(marks.values(), marks.keys())
+        return ax
+
+    def table(
+        self,
+        programs: Sequence[str] | None = None,
+        labels: series.Labels | None = None,
+        published: bool = True,
+        caption: str | None = None,
+        intervals: bool = False,
+    ) -> tables.Table:
+        """Return a DataFrame with a row for each system, whose to_latex() has your caption.
+
+        The first three arguments are those of `plot`. With `intervals`, a mean over trials is
+        written with its error bar, as in "9.80 ± 0.12".
+        """
+        choices, chart = (programs, labels, published), self.chart
+        if chart and chart.x in self.rows and chart.x != "program":
+            found = tables.by_system(chart.chosen(*choices), chart.x, chart.y, intervals)
+        elif "program" in self.rows:
+            points = series.chosen(self.rows, list(self.rows), *choices)
+            shown = self.rows.columns.drop(["program", "source", "setup"], errors="ignore")
+            found = points[shown].rename(columns=tables.heading).set_axis(tables.row_names(points))
+        else:
+            found = self.rows.rename(columns=tables.heading)
+        table = tables.Table(found.convert_dtypes())
+        table.attrs["caption"] = caption
+        return table
 
     def figure(self) -> Figure:
-        """A new matplotlib figure, to change or to save as you like."""
+        """Return a new matplotlib figure in the report's style, to change, resize or save."""
         if self.draw is None:
             raise Netsm4Error(f"{self.name} is a table; use its rows")
         with styled(math=False):
-            figure = Figure()
+            figure = PaperFigure()
             self.draw(figure)
         return figure
 
+    def cites(self, files: Collection[str]) -> bool:
+        """Tell whether any row comes from these files, such as a user's `evidence.given`."""
+        return any(name in files for name in citations.parsed("\n".join(set(self.origins))))
+
+    @property
+    def description(self) -> str:
+        """Say what the exhibit shows, in sentences, for a reader who cannot see it."""
+        chart = self.chart
+        if chart is None or chart.y not in self.rows or self.rows[chart.y].isna().all():
+            return f"{self.title}. {self.caption}".strip()
+        values = self.rows[chart.y]
+        ends = tables.cells(self.rows).loc[[values.idxmin(), values.idxmax()]]
+        low, high = (
+            f"{row[chart.y]}, for {row['program']} (source: {row['source']})"
+            for row in ends.to_dict("records")
+        )
+        axes = f"{tables.heading(chart.y)} is shown by {tables.heading(chart.x)}"
+        return f"{self.title}. {axes}. The lowest value is {low}, and the highest is {high}."
+
+    @property
+    def files(self) -> list[str]:
+        """List the names of the files that `save` writes."""
+        suffixes = ("csv", "pdf", "png") if self.draw else ("csv", "tex")
+        return [f"{self.name}.{suffix}" for suffix in suffixes]
+
     @cached_property
     def pictures(self) -> dict[str, bytes]:
-        """The figure as `png` and as `pdf`."""
+        """Render the figure as `png` and as `pdf`."""
         figure = self._laid_out()
         return {suffix: _rendered(figure, suffix) for suffix in _METADATA}
 
     def _laid_out(self) -> Figure:
-        """A figure with no layout engine left, which would draw it once more for each file."""
+        """Lay the figure out once. A layout engine would draw it once more for each file."""
         figure = self.figure()
         with styled(math=False):
             figure.set_dpi(rcParams["savefig.dpi"])  # Letters are not equally wide at every size.
@@ -102,7 +164,7 @@ class Exhibit:
         return figure
 
     def contents(self) -> dict[str, str | bytes]:
-        """The rows as CSV, with a PDF and a PNG or with a LaTeX table, by their files' names."""
+        """Return each file by its name: the rows as CSV, and the pictures or a LaTeX table."""
         found: dict[str, str | bytes] = {"csv": csv_text(self.rows)}
         if self.draw is None:
             found["tex"] = tables.latex(self.rows, self.name, f"{self.title}. {self.caption}")
@@ -126,28 +188,41 @@ class Exhibit:
         return {"image/png": picture, "text/plain": self.description}, {"image/png": shown}
 
 
-def exhibit(
-    name: str,
-    title: str,
-    caption: str,
-    points: pd.DataFrame,
-    columns: Sequence[str],
-    draw: Draw | None = None,
-    plotted: tuple[str, str] | None = None,
-) -> Exhibit:
-    """The exhibit of these columns, and of the details that some of the points have."""
-    points = points.reset_index(drop=True)
-    details = []
-    if "trials" in points and (points["trials"] > 1).any():
-        details += ["trials", "low", "high"]
-        caption += " A point with several trials is their mean."
+def tabled(name: str, points: pd.DataFrame, *columns: str, **words: Any) -> Exhibit:
+    """Make a table of these columns, the source, and all else that tells two points apart.
+
+    Its title and caption are those of captions.toml, where `words` fill in the braces.
+    """
+    points, texts = points.reset_index(drop=True), tables.TEXTS[name]
+    varying = [
+        c for c in (*series.PLACES, "input_ports") if c in points and points[c].nunique() > 1
+    ]
+    shown, caption = [*columns, "source", *varying], texts["caption"]
+    if points["source"].str.contains("modelled").any():
+        caption += " " + texts.get("modelled", "")
+    if bars := sorted({kind for kind in points.get("bars", ()) if kind and pd.notna(kind)}):
+        shown += ["trials", "low", "high", *["bars"] * (len(bars) > 1)]
+        caption += f" A point is the mean of its trials. Error bars: {', or '.join(bars)}."
     if "saturated" in points and not points["saturated"].dropna().all():
-        details.append("saturated")
+        shown.append("saturated")
     if "setup" in points and points["setup"].fillna("").any():
-        details.append("setup")
-    shown = list(dict.fromkeys([*columns, *details]))
+        shown.append("setup")
+    caption = " ".join(caption.format(**tables.TEXTS["shared"], **words).split())
     origins = points["origin"].fillna("").tolist() if "origin" in points else []
-    return Exhibit(name, title, caption, points[shown], origins, draw, plotted)
+    rows = points[list(dict.fromkeys(shown))]
+    return Exhibit(name, texts["title"].format(**words), caption, rows, origins)
+
+
+def drawn(name: str, chart: Chart, *columns: str, **words: Any) -> Exhibit:
+    """Make a figure of the chart. Its rows have the two plotted columns, and these."""
+    chart = replace(chart, points=series.in_order(chart.points, chart.x))
+    if (count := chart.chosen()["name"].nunique()) > MOST_SERIES:
+        raise Crowded(
+            f"{count} series, and a figure holds {MOST_SERIES}; analyze fewer files at once, or "
+            "give --column NAME=note for a column that is only a remark"
+        )
+    table = tabled(name, chart.points, "program", chart.x, chart.y, "source", *columns, **words)
+    return replace(table, draw=chart.draw, chart=chart)
 
 
 def _rendered(figure: Figure, suffix: str) -> bytes:

@@ -1,11 +1,18 @@
-"""Rows as a LaTeX table that any engine compiles, in one column or two, with every row in it."""
+"""Write rows as a LaTeX table that any engine compiles, with every row at a readable size."""
 
-import math
+import textwrap
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
 
-_PAGE_LINES = 36  # of a table in \small, which with its caption fit the shortest usual page
-_WRAP_LETTERS = 45  # a column with longer text than this is wrapped
+T = TypeVar("T")
+
+# A page holds this much of a table in \small, which is 9 pt in most papers. On a page with a single
+# narrow column, such as that of the class article, the widest table shrinks to about 7 pt.
+_PAGE_LINES, _PAGE_LETTERS, _COLUMN_LETTERS = 36, 110, 50
+_WRAP_LETTERS = 28  # Longer text is wrapped.
 
 _MATH = {
     "≥": r"\geq", "≤": r"\leq", "≠": r"\neq", "≈": r"\approx", "±": r"\pm", "×": r"\times",
@@ -24,43 +31,59 @@ _SPELT = {
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
 # XeLaTeX and LuaLaTeX print any other letter. pdfLaTeX would stop at it, so it prints its code.
 _ANY_LETTER = r"\providecommand\anyletter[2]{\ifdefined\Umathchar#1\else(U+#2)\fi}"
+_FITTED = r"  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+_CONTINUED = r"  \addtocounter{table}{-1}\caption[]{(continued)}\smallskip"
+_STACKED = r"\providecommand\stacked[3]{\begin{tabular}[#1]{@{}#2@{}}#3\end{tabular}}"
 
 
-def table(
-    head: Sequence[str], body: Sequence[Sequence[str]], numeric: Sequence[bool], label: str,
-    caption: str,
-) -> str:  # fmt: skip
-    """Floats that need only graphicx: one for each page of rows, shrunk if it is too wide."""
-    kind = "table*" if len(head) > 4 else "table"
-    long = [any(len(row[nth]) > _WRAP_LETTERS for row in body) for nth in range(len(head))]
-    aligned = "".join(
-        "r" if is_numeric else "p{20em}" if is_long else "l"
-        for is_numeric, is_long in zip(numeric, long, strict=True)
-    )
-    first = [rf"  \caption{{{text(caption)}}}", rf"  \label{{tab:{label}}}"]
-    later = [r"  \addtocounter{table}{-1}\caption[]{(continued)}"]
-    floats = [
-        "\n".join(
-            [
-                rf"\begin{{{kind}}}",
-                r"  \centering\small\setlength{\tabcolsep}{4pt}",
-                *(later if nth else first),
-                r"  \smallskip\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-                rf"  \begin{{tabular}}{{{aligned}}}",
-                *(r"    \hline", _line(head), r"    \hline", *map(_line, rows), r"    \hline"),
-                r"  \end{tabular}}",
-                rf"\end{{{kind}}}",
-            ]
-        )
-        for nth, rows in enumerate(_pages(body))
-    ]
-    # LaTeX holds only a few dozen floats that wait for a page.
-    pages = "\n\\clearpage\n".join(floats)
-    return "\n".join([r"% Needs \usepackage{graphicx}.", _ANY_LETTER, pages, ""])
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    cells: Sequence[str]
+    numeric: bool
+
+    @cached_property
+    def letters(self) -> int:
+        """Count the letters of the widest line, once the heading and long cells are wrapped."""
+        return min(max(map(len, [*self.cells, *self.heading.split()])), _WRAP_LETTERS)
+
+    def lines(self, cell: str) -> list[str]:
+        return [cell] if len(cell) <= self.letters else textwrap.wrap(cell, self.letters)
+
+
+def table(columns: Sequence[Column], label: str, caption: str) -> str:
+    """Write a float for each page of rows, and for each set of columns that fits across a page."""
+    parts = [columns]
+    if sum(map(_width, columns)) > _PAGE_LETTERS:
+        numbers = Column("Row", [str(nth + 1) for nth in range(len(columns[0].cells))], True)
+        room = _PAGE_LETTERS - _width(numbers) - _width(columns[0])
+        parts = [[numbers, columns[0], *part] for part in _batches(columns[1:], _width, room)]
+    lines = [r"% Needs \usepackage{graphicx}.", _STACKED]
+    for nth, tabular in enumerate(tabular for part in parts for tabular in _tabulars(part)):
+        title = [_CONTINUED] if nth else titled(text(caption), f"tab:{label}")
+        lines += floating([*title, _FITTED, *tabular], sum(map(_width, columns)))
+        lines += [r"\clearpage"] * (nth % 10 == 9)  # LaTeX holds only a few dozen waiting floats.
+    return document(lines)
+
+
+def titled(caption: str, label: str) -> list[str]:
+    return [rf"  \caption{{{caption}}}\smallskip", *[rf"  \label{{{label}}}"] * bool(label)]
+
+
+def floating(lines: list[str], letters: int) -> list[str]:
+    """Put the lines in a float, which spans both columns of a paper if one is too narrow."""
+    kind = "table*" if letters > _COLUMN_LETTERS else "table"
+    start = rf"\begin{{{kind}}}\centering\small\setlength{{\tabcolsep}}{{4pt}}"
+    return [start, *lines, rf"\end{{{kind}}}"]
+
+
+def document(lines: list[str]) -> str:
+    """Join the lines, after the macro that they need if they hold a rare letter."""
+    return "\n".join([*[_ANY_LETTER] * any(r"\anyletter" in line for line in lines), *lines, ""])
 
 
 def text(words: str) -> str:
-    """Any text, as LaTeX that prints it and does nothing else."""
+    """Turn any text into LaTeX that prints it and does nothing else."""
     return "".join(map(_letter, words))
 
 
@@ -73,18 +96,33 @@ def _letter(letter: str) -> str:
     return rf"\protect\anyletter{{{letter}}}{{{ord(letter):04X}}}"
 
 
-def _line(cells: Sequence[str]) -> str:
-    return "    " + " & ".join(map(text, cells)) + r" \\"
+def _tabulars(columns: Sequence[Column]) -> Iterator[list[str]]:
+    """Yield the lines of a tabular for each page of rows."""
+    sides = "".join("r" if column.numeric else "l" for column in columns)
+
+    def line(row: Sequence[list[str]], anchor: str = "t") -> str:
+        stacks = (
+            (side, r"\\".join(map(text, cell))) for side, cell in zip(sides, row, strict=True)
+        )
+        cells = (rf"\stacked{{{anchor}}}{{{s}}}{{{c}}}" if r"\\" in c else c for s, c in stacks)
+        return "    " + " & ".join(cells) + r" \\"
+
+    head = line([column.lines(column.heading) for column in columns], "b")
+    rows = list(zip(*(map(column.lines, column.cells) for column in columns), strict=True))
+    for page in _batches(rows, lambda row: max(map(len, row)), _PAGE_LINES):
+        body = [r"    \hline", head, r"    \hline", *map(line, page), r"    \hline"]
+        yield [rf"  \begin{{tabular}}{{{sides}}}", *body, r"  \end{tabular}}"]
 
 
-def _pages(body: Sequence[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
-    page: list[Sequence[str]] = []
-    used = 0
-    for row in body:
-        lines = max(1, math.ceil(max(map(len, row)) / _WRAP_LETTERS))
-        if page and used + lines > _PAGE_LINES:
-            yield page
-            page, used = [], 0
-        page.append(row)
-        used += lines
-    yield page
+def _width(column: Column) -> int:
+    return column.letters + 2  # The space between two columns is as wide as two letters.
+
+
+def _batches(items: Sequence[T], size: Callable[[T], int], room: int) -> Iterator[list[T]]:
+    batch: list[T] = []
+    for item in items:
+        if batch and sum(map(size, [*batch, item])) > room:
+            yield batch
+            batch = []
+        batch.append(item)
+    yield batch

@@ -40,7 +40,9 @@ def pages(
     files = raw.copies() | {_raw_page("claims"): raw.page("The verdicts", "verdicts", cited)}
     for exhibit in (exhibit for section in sections.values() for exhibit in section):
         if any(exhibit.origins):
-            headings = (", ".join(filter(None, cells)) for cells in tables.cells(exhibit.rows))
+            headings = (
+                ", ".join(filter(None, cells)) for cells in tables.cells(exhibit.rows).values
+            )
             points = zip(_anchors(exhibit), headings, exhibit.origins, strict=True)
             files[_raw_page(exhibit.name)] = raw.page(exhibit.title, exhibit.name, points)
     groups = {

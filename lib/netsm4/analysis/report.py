@@ -52,7 +52,7 @@ class Report:
         files |= manual.pages(sources)
         files |= pages(self.evidence, self.sections, self.skipped, self.claims, links)
         written = set(write_files(out, files, REPORT))
-        earlier = [out / f"{name}{end}" for name in self.skipped for end in _SUFFIXES]
+        earlier = [out / f"{name}{end}" for name in (*self.skipped, "gains") for end in _SUFFIXES]
         earlier += [*(out / raw_rows.FOLDER).rglob("*"), *(out / manual.FOLDER).glob("*")]
         remove_own((path for path in earlier if path not in written), REPORT)
 
@@ -66,9 +66,14 @@ def _notebooks_in(out: Path) -> dict[str, str]:
     return links
 
 
-def analyze(evidence: Evidence) -> Report:
-    """Make every figure and table that has data, and judge every claim."""
+def analyze(evidence: Evidence, baseline: str | None = None) -> Report:
+    """Make every figure and table that has data, and judge every claim.
+
+    With `baseline`, the report also has a table of every other program's gain over that one.
+    """
     sections: dict[str, list[Exhibit]] = {}
+    if baseline is not None:
+        sections[figures.YOURS] = [figures.gains(evidence, baseline)]
     skipped = {}
     for heading, makers in figures.SECTIONS.items():
         for make in makers:

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 import pandas as pd
 
 from netsm4.analysis.builds import design_of
-from netsm4.analysis.style import looks
+from netsm4.analysis.style import look
 from netsm4.programs import named_programs
 from netsm4.programs.timed import untimed_name
 
@@ -49,10 +49,9 @@ def _spellings() -> dict[str, str]:
     names = list(named_programs())
     known = {_plain(text): name for text, name in _AS_IN_THE_PAPER.items()}
     known |= {_plain(name): name for name in names}
-    labels = {name: look.label for name, look in looks([*names, *map(design_of, names)]).items()}
     for name in names:
         build = name.removeprefix(design_of(name)) or " hardened"
-        for label in (labels[name], labels[design_of(name)] + build):
+        for label in (look(name).label, look(design_of(name)).label + build):
             known.setdefault(_plain(label), name)
     return known
 

@@ -1,95 +1,98 @@
-"""Rows as a table for people, in LaTeX and in HTML. A label stays text in both."""
+"""Show rows as a table for people, in LaTeX and in HTML. A label stays text in both."""
 
+import tomllib
 from collections.abc import Sequence
 from html import escape
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from netsm4.analysis import latex as tex
-from netsm4.analysis.style import build_label, is_ours, looks
+from netsm4.analysis import series
 
 MOST_HTML_ROWS = 500
 _LONG = ' class="long"'  # a cell of prose, which a page may wrap
 
-HEADINGS = {
-    "program": "System",
-    "payload_bytes": "Payload (B)",
-    "bytes": "Message (B)",
-    "gbps": "Throughput (Gbps)",
-    "lossless_gbps": "At most 0.1% lost (Gbps)",
-    "link_gbps": "Link (Gbps)",
-    "paper_gbps": "NET-SM4(4,2) (Gbps)",
-    "mpps": "Rate (Mpps)",
-    "offered_mpps": "Offered (Mpps)",
-    "received_mpps": "Received (Mpps)",
-    "latency_us": "Latency (µs)",
-    "median_us": "Median (µs)",
-    "p99_us": "99th percentile (µs)",
-    "rtt_us": "Round trip (µs)",
-    "overhead_us": "Overhead (µs)",
-    "period_ns": "Generator period (ns)",
-    "loop_frame_bytes": "Looping frame (B)",
-    "low": "95% from",
-    "high": "95% to",
-    "sram": "SRAM (%)",
-    "tcam": "TCAM (%)",
-    "vliw": "VLIW (%)",
-    "phv": "PHV (%)",
-    "published_phv": "Published (%)",
-    "phv_bits": "PHV by bits (%)",
-    "phv_containers_normal": "By containers, no tagalong (%)",
-    "phv_bits_normal": "By bits, no tagalong (%)",
-    "as_published_gbps": "As published (Gbps)",
-    "hardened_gbps": "Hardened (Gbps)",
-    "added_frame_bytes": "Frame (+B)",
-    "added_loops": "Loops (+)",
-    "added_sram": "SRAM (+ points)",
-    "added_tcam": "TCAM (+ points)",
-    "added_phv": "PHV (+ points)",
-    "added_stages": "Stages (+)",
-    "hash_units": "Hash (%)",
-    "tables": "Tables (%)",
-    "computing_stages": "Computing",
-    "cap": "Limited by",
-    "error_percent": "Error (%)",
-    "least_cut": "Least cut (%)",
-    "greatest_cut": "Greatest cut (%)",
-}
+TEXTS = tomllib.loads(Path(__file__).with_name("captions.toml").read_text(encoding="utf-8"))
 _SHARES = ("sram", "tcam", "vliw", "phv", "hash_units", "tables", "published_phv", "phv_bits")
 
 
+class Table(pd.DataFrame):
+    """A DataFrame whose LaTeX compiles as it is, with booktabs, under the caller's caption."""
+
+    @property
+    def _constructor(self) -> type["Table"]:
+        return Table
+
+    def to_latex(self, buf: str | Path | None = None, **options: Any) -> str:  # type: ignore[override]
+        """Return the LaTeX, and write it to the file `buf`. It takes the options of pandas."""
+        caption, label = options.pop("caption", self.attrs.get("caption")), options.pop("label", "")
+        rows = pd.DataFrame(self).astype(object)
+        if options.pop("escape", True):
+            rows = rows.map(_escaped).rename(index=_escaped, columns=_escaped)
+            rows.columns.name = _escaped(rows.columns.name)
+        usual = {"na_rep": "--", "float_format": "%.2f", "column_format": "l" + "r" * rows.shape[1]}
+        lines = rows.to_latex(**usual | options).splitlines()
+        if caption:
+            letters = max(map(len, self.to_string(float_format="{:.2f}".format).splitlines()))
+            lines = tex.floating([*tex.titled(caption, label), *lines], letters)
+        text = tex.document(lines)
+        if buf is not None:
+            Path(buf).write_text(text, encoding="utf-8")
+        return text
+
+
+def by_system(points: pd.DataFrame, x: str, y: str, intervals: bool) -> pd.DataFrame:
+    """Arrange named points with a row for each series, and a column for each value of `x`."""
+    values = points[y]
+    if intervals and "low" in points:
+        ends = zip(values, points["low"], points["high"], strict=True)
+        values = pd.Series([_with_interval(*row) for row in ends], points.index)
+    names, along = row_names(points), points[x].convert_dtypes().rename(heading(x))
+    return values.groupby([names, along]).first().unstack().reindex(names.unique())
+
+
+def row_names(points: pd.DataFrame) -> pd.Series:
+    """Name each point's row. Its source follows if there are several, unless it was measured."""
+    named = (points["source"] != "measured") & (points["source"].nunique() > 1)
+    sources = list(map(series.source_label, points["source"], points["program"]))
+    return points["name"].mask(named, points["name"] + ": " + sources).rename(None)
+
+
 def heading(column: str) -> str:
-    """A column's name for people, with its unit."""
-    return HEADINGS.get(column, column.replace("_", " ").capitalize().replace("gbps", "Gbps"))
+    """Return a column's name for people, with its unit."""
+    plain = column.replace("_", " ").capitalize().replace("gbps", "Gbps")
+    return TEXTS["headings"].get(column, plain)
 
 
 def number(value: float) -> str:
-    """Four significant digits, or all of a whole number."""
+    """Write four significant digits, or all the digits of a large whole number."""
     if abs(value) >= 1000:
         return f"{value:,.0f}"
     return np.format_float_positional(float(f"{value:.4g}") + 0.0, trim="-")
 
 
 def latex(rows: pd.DataFrame, label: str, caption: str) -> str:
-    """A table of all the rows, which needs no package but graphicx."""
-    rows = _with_whose(rows)
-    head = [heading(str(column)) for column in rows]
-    numeric = [_numeric(rows[column]) for column in rows]
-    return tex.table(head, cells(rows), numeric, label, caption)
+    """Write all the rows as LaTeX that needs no package but graphicx."""
+    shown = cells(rows)
+    columns = [
+        tex.Column(heading(str(name)), shown[name].tolist(), _numeric(rows[name])) for name in shown
+    ]
+    return tex.table(columns, label, caption)
 
 
 def html(rows: pd.DataFrame, links: Sequence[str] = (), caption: str = "") -> str:
-    """A table of the first rows, which says so if there are more.
+    """Write the first rows as an HTML table, which says so if there are more.
 
     `links` has the address of each row's raw rows, or nothing for a row that has none.
     """
-    shown = _with_whose(rows).head(MOST_HTML_ROWS)
+    shown = cells(rows.head(MOST_HTML_ROWS))
     if len(rows) > len(shown):
         caption = f"{caption} (the first {len(shown)} of {len(rows):,} rows)".strip()
-    sides = ["right" if _numeric(shown[column]) else "left" for column in shown]
+    sides = ["right" if _numeric(rows[column]) else "left" for column in shown]
 
     def line(tag: str, texts: list[str], last: str) -> str:
         inner = (
@@ -100,31 +103,30 @@ def html(rows: pd.DataFrame, links: Sequence[str] = (), caption: str = "") -> st
 
     anchors = [link and f'<a href="{escape(link)}">raw rows</a>' for link in links[: len(shown)]]
     head = line("th", [heading(str(column)) for column in shown], "From")
-    lines = zip_longest(cells(shown), anchors, fillvalue="")
+    lines = zip_longest(shown.to_numpy().tolist(), anchors, fillvalue="")
     body = "\n".join(line("td", list(texts), str(anchor)) for texts, anchor in lines)
     title = f"<caption>{escape(caption)}</caption>" if caption else ""
     return f"<table>{title}\n<thead>{head}</thead>\n<tbody>\n{body}\n</tbody></table>"
 
 
-def cells(rows: pd.DataFrame) -> list[list[str]]:
-    """Each value as people read it, and each program by its label."""
-    known = looks(rows["program"].dropna()) if "program" in rows else {}
-    found = []
-    for row in rows.to_dict("records"):
-        if (name := row.get("program")) in known:
-            row["program"] = build_label(known[name].label, name, row.get("source", ""), known)
-        found.append([_cell(str(column), value) for column, value in row.items()])
-    return found
+def cells(rows: pd.DataFrame) -> pd.DataFrame:
+    """Write each value as people read it. A system's label comes first, and then its source."""
+    texts = {name: [_cell(str(name), value) for value in rows[name]] for name in rows}
+    if {"program", "source"} <= set(rows):
+        sources = list(map(series.source_label, rows["source"], rows["program"]))
+        named = {"program": series.systems(rows).tolist(), "source": sources}
+        texts = named | {name: column for name, column in texts.items() if name not in named}
+    return pd.DataFrame(texts, rows.index)
 
 
-def _with_whose(rows: pd.DataFrame) -> pd.DataFrame:
-    """Where a paper's numbers stand among others, say whose each is, right beside its system."""
-    if not {"program", "source"} <= set(rows) or (rows["source"] == "published").nunique() < 2:
-        return rows
-    whose = rows["source"].map(lambda source: "ours" if is_ours(source) else source)
-    rows = rows.copy()
-    rows.insert(list(rows).index("program") + 1, "whose", whose.replace("published", "the paper's"))
-    return rows
+def _with_interval(mean: float, low: float, high: float) -> str:
+    if np.isclose(high - mean, mean - low):
+        return f"{mean:.2f} ± {high - mean:.2f}"
+    return f"{mean:.2f}" + f" ({low:.2f} to {high:.2f})" * pd.notna(low)
+
+
+def _escaped(cell: Any) -> Any:
+    return tex.text(cell) if isinstance(cell, str) else cell
 
 
 def _numeric(column: pd.Series) -> bool:

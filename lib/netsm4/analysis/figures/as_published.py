@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from netsm4.analysis import builds, citations, plots
+from netsm4.analysis import builds, citations, series
 from netsm4.analysis.evidence import Evidence
-from netsm4.analysis.exhibit import Exhibit, Skipped, exhibit
+from netsm4.analysis.exhibit import Exhibit, Skipped, tabled
 from netsm4.analysis.figures import choosing, shared
 from netsm4.programs import SHIPPED
 from netsm4.programs.open_choices import CHOICES, choices_of
@@ -17,13 +17,13 @@ _CONTAINERS = 336  # in Tofino 1's PHV, the tagalong ones included
 
 
 def hardening(evidence: Evidence) -> Exhibit:
-    """What a policy, UDP, a link header, key epochs and drop counters add to each design."""
+    """Tabulate what the hardened build of each design costs over the as-published one."""
     counted = choosing.rows_of(evidence.loops, *_DESIGNS)
     size = ["design", "payload_bytes", "setup"]
     counted = counted.assign(design=counted["program"].map(builds.design_of))
     counted = counted[counted.groupby(size)["program"].transform("nunique") == 2]
     if counted.empty:
-        raise Skipped(f"no {choosing.LOOP_COLUMNS}")
+        raise Skipped(f"no {choosing.LOOP_ROWS}")
     found = shared.overview(evidence, counted).drop_duplicates("program").set_index("program")
     rows = []
     for design in counted["design"].unique():
@@ -35,19 +35,14 @@ def hardening(evidence: Evidence) -> Exhibit:
             | {"as_published_gbps": before["gbps"], "hardened_gbps": after["gbps"]}
             | {"program": design, "origin": citations.joined([before["origin"], after["origin"]])}
         )
-    caption = (
-        "What the hardened build adds to the as-published one, for a policy, UDP, a link header, "
-        "key epochs, more keys and counters of drops. Throughput is modelled for one looped front "
-        "port."
-    )
     columns = ["program", "payload_bytes", "as_published_gbps", "hardened_gbps"]
-    columns += ["added_frame_bytes", *(f"added_{name}" for name in _ADDED), "source"]
-    points = plots.in_order(pd.DataFrame(rows))
-    return exhibit("hardening", "What hardening costs", caption, points, columns)
+    columns += ["added_frame_bytes", *(f"added_{name}" for name in _ADDED)]
+    points = series.in_order(pd.DataFrame(rows))
+    return tabled("hardening", points, *columns)
 
 
 def open_choices(evidence: Evidence) -> Exhibit:
-    """Each choice that a paper leaves open, with ours and its plausible range."""
+    """Tabulate each choice that a paper leaves open, with our value and a plausible range."""
     rows = [
         {
             "paper": ", ".join(
@@ -63,18 +58,12 @@ def open_choices(evidence: Evidence) -> Exhibit:
         }
         for choice in CHOICES
     ]
-    caption = (
-        "Our reading of the papers. Each modelled verdict is worked out again at both ends of the "
-        "ranges that move rates and times. Resources were compiled for our choice alone."
-    )
     points = pd.DataFrame(rows)
-    return exhibit(
-        "open-choices", "What the papers leave open", caption, points, list(points.columns)
-    )
+    return tabled("open-choices", points, *points.columns)
 
 
 def phv(evidence: Evidence) -> Exhibit:
-    """The papers' shares of the PHV beside the as-published builds', counted in each way."""
+    """Tabulate the papers' shares of the PHV beside ours, counted in each possible way."""
     rows = evidence.resources[evidence.resources["chip"] == ""]
     stated = rows[rows["source"] == "published"].drop_duplicates("program")
     stated = stated.assign(program=stated["program"].map(builds.as_published))
@@ -90,12 +79,5 @@ def phv(evidence: Evidence) -> Exhibit:
     containers = (points["published_phv"] * _CONTAINERS / 100).round()
     whole = (100 * containers / _CONTAINERS).round(1) == points["published_phv"].round(1)
     points["published_containers"] = containers.where(whole)
-    caption = (
-        "Column PHV counts containers. The papers do not say how they count: the verdicts take "
-        "containers for NET-SM4 and bits for the others. "
-        f"Where a published share is a whole number of the chip's {_CONTAINERS} containers, to the "
-        "one decimal that the compiler's summary prints, that number is given; by chance one share "
-        "in three would be."
-    )
-    columns = ["program", "published_phv", "published_containers", *_PHV_MEASURES, "source"]
-    return exhibit("phv", "PHV by containers and by bits", caption, plots.in_order(points), columns)
+    columns = ["program", "published_phv", "published_containers", *_PHV_MEASURES]
+    return tabled("phv", series.in_order(points), *columns, containers=_CONTAINERS)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from netsm4.analysis import citations
 from netsm4.analysis.evidence import Evidence
-from netsm4.analysis.exhibit import Exhibit, Skipped, exhibit
+from netsm4.analysis.exhibit import Exhibit, Skipped, tabled
 from netsm4.analysis.figures import choosing
 from netsm4.model.latency import latency_ns, round_trip_ns
 from netsm4.model.parameters import INTERNAL_GBPS, PASS_NS, PIPE_PPS
@@ -27,12 +27,12 @@ class _Solved:
 
 
 def would_have_to_be_true(evidence: Evidence) -> Exhibit:
-    """The assumptions, solved from the published results. They never change a verdict."""
+    """Tabulate the assumptions that would reach the published results. They change no verdict."""
     counted = evidence.loops.query(
         "program == 'sm4-4x2-paper' and chip == '' and payload_bytes == 64"
     )
     if counted.empty:
-        raise Skipped(f"no {choosing.LOOP_COLUMNS}")
+        raise Skipped(f"no {choosing.LOOP_ROWS}")
     point, cost = next(choosing.costs(counted))
     rows = [
         vars(solved) | {"origin": citations.joined([origin, evidence.number_origin(solved.number)])}
@@ -42,29 +42,24 @@ def would_have_to_be_true(evidence: Evidence) -> Exhibit:
     ]
     if not rows:
         raise Skipped("no published result that the model falls short of")
-    caption = (
-        "Fitted: each value is solved from the published result, so it is evidence for nothing and "
-        "changes no verdict. It says what to look for on hardware."
-    )
     points = pd.DataFrame(rows).assign(status="fitted", source="modelled")
-    columns = ["claim", "assumption", "assumed", "would_need", "unit", "status", "source"]
-    title = "What would have to be true (fitted)"
-    return exhibit("would-have-to-be-true", title, caption, points, columns)
+    columns = ["claim", "assumption", "assumed", "would_need", "unit", "status"]
+    return tabled("would-have-to-be-true", points, *columns)
 
 
 def _net_sm4(evidence: Evidence, cost: Cost) -> Iterator[_Solved]:
-    """`cost` is that of one 64 B group in the as-published build."""
+    """Solve for NET-SM4's results. `cost` is that of one 64 B group in the as-published build."""
     name = "sm4.thirty_ports.gbps"
     claim = f"{evidence.number(name):g} Gbps on {SM4_SPLIT.front} loop ports"
     pps = evidence.number(name) / payload_gbps(1, cost.payload_bytes)
     pipes, inputs = SM4_SPLIT.pipes or 0, SM4_SPLIT.inputs
     passes, pipe = pps * cost.passes, PIPE_PPS.value
-    yield _Solved(name, claim, "passes a second", pipes * pipe / 1e9, passes / 1e9, "G")
+    yield _Solved(name, claim, "passes per second", pipes * pipe / 1e9, passes / 1e9, "G")
     yield _Solved(
-        name, claim, "so, at one pass a clock tick", pipes, math.ceil(passes / pipe), "pipes"
+        name, claim, "pipes, at one pass per clock cycle", pipes, math.ceil(passes / pipe), "pipes"
     )
     one_port = throughput(cost, SM4_SPLIT).caps["input ports"] / inputs
-    yield _Solved(name, claim, "and input ports", inputs, math.ceil(pps / one_port), "ports")
+    yield _Solved(name, claim, "input ports", inputs, math.ceil(pps / one_port), "ports")
 
     name = "sm4.latency_low"
     outside = evidence.number(name) - latency_ns(cost) / 1e3
@@ -77,11 +72,11 @@ def _net_sm4(evidence: Evidence, cost: Cost) -> Iterator[_Solved]:
     claim = f"{evidence.number(name):g} µs more for an RDMA round trip"
     with suppress(ZeroDivisionError):
         needed = round(PASS_NS.value + short / (4 * cost.loops))
-        yield _Solved(name, claim, "a pass, with 64 B each way", round(PASS_NS.value), needed, "ns")
+        yield _Solved(name, claim, "time of a pass for 64 B", round(PASS_NS.value), needed, "ns")
 
 
 def _missed(evidence: Evidence) -> Iterator[_Solved]:
-    """Other papers' results on the internal ports, whose rate the model takes from P4-AES."""
+    """Solve for other papers' results on the internal ports, whose rate comes from P4-AES."""
     setups = evidence.records["hardware"]
     internal = set(setups["id"][setups["internal_ports"] > 0])
     for point in evidence.validation.to_dict("records"):
@@ -89,4 +84,4 @@ def _missed(evidence: Evidence) -> Iterator[_Solved]:
             claim = f"{point['system']}: {point['published']:g} {point['unit']}"
             gbps = INTERNAL_GBPS.value
             needed = round(gbps * point["published"] / point["modelled"], 1)
-            yield _Solved(point["id"], claim, "an internal port", gbps, needed, "Gbps")
+            yield _Solved(point["id"], claim, "speed of an internal port", gbps, needed, "Gbps")

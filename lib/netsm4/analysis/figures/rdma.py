@@ -1,143 +1,126 @@
-"""RDMA across two switches: the paper's Fig. 8, and the loop ports that a link needs."""
+"""RDMA across two switches: the paper's Fig. 8, our designs, and the ports that a link needs."""
 
 from typing import Any
 
 import pandas as pd
-from matplotlib.figure import Figure
 
-from netsm4.analysis import pairing, plots
+from netsm4.analysis import pairing
 from netsm4.analysis.builds import marked_in_setup
 from netsm4.analysis.evidence import Evidence
-from netsm4.analysis.exhibit import Draw, Exhibit, Skipped, exhibit
-from netsm4.analysis.figures import choosing, shared
-from netsm4.analysis.figures.choosing import OURS, required, rows_of_or_unknown
-from netsm4.analysis.summaries import stacked
+from netsm4.analysis.exhibit import Exhibit, drawn, tabled
+from netsm4.analysis.figures import choosing
+from netsm4.analysis.figures.choosing import OURS, required, rows_of
+from netsm4.analysis.plots import Chart
+from netsm4.analysis.tables import number
 from netsm4.model.ports import loop_ports_for
+from netsm4.records.reading import stacked
 
 LINK_GBPS = (10, 25, 40, 50, 100)
-_WORDING = {
-    "bytes": lambda size: f"{size:g} B",
-    "link_gbps": lambda speed: f"{speed:g} Gbps link",
-    "loop_ports": lambda ports: f"{ports:g} loop port{'' if ports == 1 else 's'}",
-}
 UNORDERED = (
-    "The model has ordered mode off. The RDMA testbeds ship with it on, where every packet takes "
-    "the passes of the longest."
+    "The model assumes that ordered mode is off. The RDMA testbeds turn it on, which makes every "
+    "packet loop as long as the longest."
 )
-
-
-def assumed(points: pd.DataFrame) -> str:
-    """For a caption: what the modelled rows among these take for granted."""
-    if not (points["source"] == "modelled").any():
-        return ""
-    return f"{shared.on_many_ports(points)} {UNORDERED}"
+# The paper's design drops RoCE's short packets, so the verdicts turn to sm4-ctr, which does not.
+_OF_THE_PAPER = ("clear", "encrypted", "sm4-4x2", "sm4-ctr")
+_RATES, _TRIPS = (choosing.RDMA_ROWS.format(column) for column in ("gbps", "rtt_us"))
 
 
 def fig8a(evidence: Evidence) -> Exhibit:
-    """RDMA throughput against the link's capacity, with and without encryption."""
-    points = required(evidence.rdma_rates, choosing.RDMA_COLUMNS.format("gbps"))
-    points, x = _slice(_drops_marked(points, evidence), "link_gbps", "bytes")
-    caption = "Throughput of RDMA messages through two switches, with and without encryption."
-    if x == "link_gbps":
-        sizes = " or ".join(f"{size:g}" for size in sorted(set(points["bytes"])))
-        caption += (
-            f" Messages are of {sizes} B, and headers take the rest of the link, so a line that "
-            "rises with the one in clear fills the link. A flat one has too few loop ports."
-        )
-    caption += assumed(points)
-    columns = ["program", "link_gbps", "bytes", "loop_ports", "gbps", "source"]
-    draw = _by_loop_ports(points, x)
-    return exhibit("fig8a", "NET-SM4 Fig. 8(a)", caption, points, columns, draw, (x, "gbps"))
-
-
-def _by_loop_ports(points: pd.DataFrame, x: str) -> Draw:
-    """The lines for one loop port would lie on one another, so they get a scale of their own."""
-    modelled = points["source"] == "modelled"
-    tunnels = modelled & (points["program"] == "sm4-esp") & (points["loop_ports"] > 1)
-    points = marked_in_setup(points, tunnels, "many tunnels")
-    alone = modelled & (points["loop_ports"] == 1)
-    in_legend = points["program"][modelled & ~alone]
-    if not alone.any() or not points["program"][alone].isin(in_legend).all():
-        return plots.chart(points, x, "gbps")
-    plots.check_series(points)
-
-    def draw(figure: Figure) -> None:
-        upper, lower = plots.panel_grid(figure, 2, 1)[:, 0]
-        marks = plots.curves(upper, points[~alone], x, "gbps", ticks=points[x])
-        # A program looks the same in both panels, and this one's title says the rest.
-        plots.curves(lower, points[alone], x, "gbps", ticks=points[x])
-        upper.set_xlabel("")
-        lower.set_title("The same programs on one loop port, modelled")
-        plots.legend(figure, marks)
-
-    return draw
+    """Draw RDMA throughput against the link's speed, with and without encryption."""
+    points = required(_of_the_paper(evidence.rdma_rates), _RATES)
+    if (x := _varying(points, "link_gbps", "bytes")) == "link_gbps":
+        points = _best_on_each_link(points, evidence.rate_pairs)
+    sizes = " to ".join(dict.fromkeys(map(number, points["bytes"].agg(["min", "max"]))))
+    chart = Chart(_drops_marked(points, evidence), x, "gbps", along=("bytes",))
+    return drawn("fig8a", chart, "link_gbps", "bytes", "loop_ports", sizes=sizes)
 
 
 def fig8b(evidence: Evidence) -> Exhibit:
-    """The round trip with and without encryption, and the paper's overhead."""
-    trips = required(evidence.round_trips, choosing.RDMA_COLUMNS.format("rtt_us"))
-    pairs = evidence.round_trip_pairs
-    added = (pairs["rtt_us"] - pairs["clear"]).where(pairs["unusable"] == "")
-    points = stacked([trips[trips["program"] == "clear"], pairs.assign(overhead_us=added)])
-    points, x = _slice(_drops_marked(points, evidence), "bytes", "link_gbps")
+    """Draw the round-trip time with and without encryption, and the paper's overhead."""
+    points = required(_of_the_paper(_round_trips(evidence)), _TRIPS)
     overhead = evidence.number("sm4.rtt_overhead")
-    cited = evidence.number_origin("sm4.rtt_overhead")
-    clear = points[points["program"] == "clear"]
     stated: dict[str, Any] = {"program": "sm4-4x2", "source": "published", "overhead_us": overhead}
-    mark = clear.head(1).assign(**stated, setup=f"clear + {overhead:g} µs", trials=1)
-    drawn = stacked([points, mark.assign(rtt_us=mark["rtt_us"] + overhead)])
-    points = stacked([points, pd.DataFrame([stated | {"origin": cited}])])
-    caption = (
-        "The round trip through two switches; modelled times leave out hosts and cables. The "
-        f"paper gives only an overhead, {overhead:g} µs, and no message size: it is marked above "
-        f"the first round trip in clear.{assumed(points)}"
-    )
-    columns = ["program", "link_gbps", "bytes", "rtt_us", "overhead_us", "source"]
-    draw = plots.chart(drawn, x, "rtt_us", log=drawn["rtt_us"].max() > 100 * drawn["rtt_us"].min())
-    return exhibit("fig8b", "NET-SM4 Fig. 8(b)", caption, points, columns, draw, (x, "rtt_us"))
+    stated["origin"] = evidence.number_origin("sm4.rtt_overhead")
+    clear = points[points["program"] == "clear"].sort_values(["bytes", "rtt_us"])
+    for first in clear.head(1).to_dict("records"):
+        stated |= {name: first[name] for name in ("link_gbps", "bytes")}
+        stated |= {"rtt_us": first["rtt_us"] + overhead, "remark": "derived"}
+    x = _varying(points, "bytes", "link_gbps")
+    chart = Chart(stacked([points, pd.DataFrame([stated])]), x, "rtt_us")
+    return drawn("fig8b", chart, "link_gbps", "bytes", "overhead_us", overhead=overhead)
+
+
+def rdma_throughput(evidence: Evidence) -> Exhibit:
+    """Draw the modelled RDMA throughput of every design, on one loop port and on many."""
+    points = required(_modelled(evidence.rdma_rates), f"modelled {_RATES}")
+    size = points["bytes"].mode().max()
+    points = _drops_marked(points[points["bytes"] == size], evidence)
+    return drawn("rdma-throughput", Chart(points, "link_gbps", "gbps", log=True), size=size)
+
+
+def rdma_latency(evidence: Evidence) -> Exhibit:
+    """Draw the modelled RDMA round-trip time of every design."""
+    points = required(_modelled(_round_trips(evidence)), f"modelled {_TRIPS}")
+    return drawn("rdma-latency", Chart(points, "bytes", "rtt_us", log=True), "overhead_us")
 
 
 def loop_ports(evidence: Evidence) -> Exhibit:
-    """The loop ports that each link speed needs."""
+    """Tabulate the loop ports that each link speed needs."""
     rows = [
         point | {f"for_{speed}_gbps": loop_ports_for(cost, speed) for speed in LINK_GBPS}
-        for point, cost in choosing.costs(rows_of_or_unknown(evidence.loops, "sm4-4x2", *OURS))
+        for point, cost in choosing.costs(rows_of(evidence.loops, "sm4-4x2", *OURS, new=True))
         if cost.payload_bytes >= 64
     ]
-    if not rows:
-        raise Skipped(f"no {choosing.LOOP_COLUMNS}")
-    points = plots.in_order(pd.DataFrame(rows), "payload_bytes")
-    caption = (
-        "Looped 100 Gbps ports that each switch needs to fill one direction of a link of each "
-        "speed. Both directions at once need twice as many."
-    )
-    columns = ["program", "payload_bytes", *(f"for_{speed}_gbps" for speed in LINK_GBPS), "source"]
-    return exhibit("loop-ports", "Loop ports for a link", caption, points, columns)
+    points = required(pd.DataFrame(rows), choosing.LOOP_ROWS, "payload_bytes")
+    columns = ["program", "payload_bytes", *(f"for_{speed}_gbps" for speed in LINK_GBPS)]
+    return tabled("loop-ports", points, *columns)
+
+
+def all_rdma(evidence: Evidence) -> Exhibit:
+    """Tabulate each RDMA rate and round trip."""
+    rows = stacked([evidence.rdma_rates, evidence.round_trips])
+    points = required(rows, choosing.RDMA_ROWS.format("gbps or rtt_us"), "link_gbps", "bytes")
+    columns = ["program", "link_gbps", "bytes", "loop_ports", "gbps", "rtt_us"]
+    return tabled("all-rdma", points, *columns)
+
+
+def _of_the_paper(points: pd.DataFrame) -> pd.DataFrame:
+    shown = points.index.isin(rows_of(points, *_OF_THE_PAPER, new=True).index)
+    return points[shown | (points["source"] == "measured")]
+
+
+def _modelled(points: pd.DataFrame) -> pd.DataFrame:
+    return points[points["source"] == "modelled"]
+
+
+def _varying(points: pd.DataFrame, usual: str, other: str) -> str:
+    """Choose the horizontal axis. A run of many sizes on one link is drawn against size."""
+    return other if points[usual].nunique() == 1 < points[other].nunique() else usual
+
+
+def _best_on_each_link(points: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
+    """Keep each series' result that the verdict uses on each link, or else its highest."""
+    one, place = ["source", "program", "setup", "link_gbps"], ["source", "link_gbps", "bytes"]
+    deciding = pairing.deciding_rates(pairs)[[*one, "bytes", "gbps"]].assign(decides=True)
+    ranked = points.merge(deciding, "left").sort_values(["decides", "gbps"], ascending=False)
+    best = ranked[ranked["program"] != "clear"].drop_duplicates(one)
+    mates = ranked[ranked["program"] == "clear"].merge(best[place].drop_duplicates())
+    alone = pd.concat([mates, ranked[ranked["program"] == "clear"]]).drop_duplicates(one)
+    kept = pd.concat([best, mates, alone]).drop_duplicates([*one, "bytes", "gbps"])
+    measured = kept["bytes"].where(kept["source"] == "measured")
+    sizes = measured.map("{:,.0f} B".format, na_action="ignore")
+    return kept.assign(remark=sizes.where((kept["program"] != "clear") & (measured.nunique() > 1)))
+
+
+def _round_trips(evidence: Evidence) -> pd.DataFrame:
+    """List the round trips. An encrypted one has its overhead over the same setup in clear."""
+    trips, pairs = evidence.round_trips, evidence.round_trip_pairs
+    added = (pairs["rtt_us"] - pairs["clear"]).where(pairs["unusable"] == "")
+    points = stacked([trips[trips["program"] == "clear"], pairs.assign(overhead_us=added)])
+    return _drops_marked(points, evidence)
 
 
 def _drops_marked(points: pd.DataFrame, evidence: Evidence) -> pd.DataFrame:
-    """The model gives a rate for a full packet even to a program that drops the other packets."""
-    points = choosing.on_the_papers_chip(points)
+    """Mark a program that drops RoCE's short packets, since the model gives it a rate anyway."""
     dropped = points["program"].map(pairing.roce_dropped(evidence.records["carried"]))
-    unfit = (dropped > 0) & (points["source"] == "modelled")
-    return marked_in_setup(points, unfit, "drops other RoCE packets")
-
-
-def _slice(points: pd.DataFrame, x: str, other: str) -> tuple[pd.DataFrame, str]:
-    """The rows at one value of `other` for each source, and the column to draw them against.
-
-    A run on one link over many sizes, as perftest's -a makes, is drawn against size.
-    """
-    if points[x].nunique() == 1 < points[other].nunique():
-        x, other = other, x
-    parts = []
-    for _, rows in points.groupby("source"):
-        common = set.intersection(*(set(values) for _, values in rows.groupby("program")[other]))
-        chosen = max(common) if common else rows.groupby("program")[other].transform("max")
-        parts.append(rows[rows[other] == chosen])
-    points = pd.concat(parts)
-    # A caption cannot say what differs from series to series, so the legend does.
-    shown = [name for name in (other, "loop_ports") if points[name].nunique() > 1]
-    words = [points[name].map(_WORDING[name], na_action="ignore").fillna("") for name in shown]
-    setups = [", ".join(filter(None, row)) for row in zip(points["setup"], *words, strict=True)]
-    return plots.in_order(points.assign(setup=setups), x), x
+    return marked_in_setup(points, (dropped > 0) & (points["source"] == "modelled"), "drops ACKs")

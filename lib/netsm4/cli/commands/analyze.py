@@ -64,6 +64,10 @@ def command(
     ours: Annotated[
         bool, typer.Option("--ours", help="Add the package's modelled and compiler results.")
     ] = False,
+    baseline: Annotated[
+        str | None,
+        typer.Option(metavar="PROGRAM", help="Add a table of each other program's gain over this."),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Draw the papers' figures and tables from raw data, and judge the papers' claims.
@@ -83,7 +87,7 @@ def command(
         settings=pairs("--set", settings, "NAME=VALUE"),
         one_run=one_run,
     )
-    report = analyze(evidence)
+    report = analyze(evidence, baseline)
     with catch_warnings(record=True) as caught:
         report.save(out)
     # Matplotlib warns again for each letter that its fonts lack, in each figure.
