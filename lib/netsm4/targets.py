@@ -32,6 +32,12 @@ class Target:
     def compiler_flags(self) -> list[str]:
         return ["--target", self.compiler_target, "--arch", self.architecture]
 
+    def pipes_of(self, pipeline: int, pipelines: int) -> list[int]:
+        """List the pipes that run one argument of P4's `Switch`, as the compiler assigns them."""
+        if pipelines == 2 and self.name == "tofino2":
+            return [2 * pipeline, 2 * pipeline + 1]
+        return list(range(pipeline, PIPES, pipelines))
+
 
 # The numbers are those of the open compiler's `specs/` and of the driver's port map.
 TOFINO1 = Target(

@@ -15,6 +15,7 @@ from netsm4.errors import Netsm4Error
 from netsm4.files import DATA
 from netsm4.model.validation import validate
 from netsm4.programs import named_programs
+from netsm4.programs.builds import cipher_name
 from netsm4.programs.recorded import builds_of, is_stale_row
 from netsm4.programs.timed import untimed_name
 from netsm4.records import published, sweeps
@@ -215,7 +216,7 @@ def _marked_stale(tables: dict[str, pd.DataFrame]) -> tuple[dict[str, pd.DataFra
     for kind in ("resources", "keys", "conformance"):
         if (rows := tables.get(kind)) is None:
             continue
-        named = rows["program"].map(untimed_name).isin(named_programs())
+        named = rows["program"].map(cipher_name).map(untimed_name).isin(named_programs())
         ours = rows[named & (rows["p4_sha256"] != "")]
         stale = [index for index, row in ours.to_dict("index").items() if is_stale_row(row)]
         marked[kind] = _stale_where(rows, rows.index.isin(stale))

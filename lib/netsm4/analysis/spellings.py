@@ -9,6 +9,7 @@ import pandas as pd
 from netsm4.analysis.builds import design_of
 from netsm4.analysis.style import look
 from netsm4.programs import named_programs
+from netsm4.programs.builds import cipher_name
 from netsm4.programs.timed import untimed_name
 
 _MOST_HINTS = 20
@@ -35,7 +36,8 @@ def with_known_names(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         # A trial on hardware runs the timed build, whose rates are those of the program itself.
         plain = untimed if "trial" in row else _plain(given)
         names[given] = given if given in programs else known.get(plain, given)
-        if untimed in known or row.get("source") == "published" or len(hints) == _MOST_HINTS:
+        is_ours = untimed in known or cipher_name(given) in programs
+        if is_ours or row.get("source") == "published" or len(hints) == _MOST_HINTS:
             continue
         if close := get_close_matches(plain[:40], known, n=1, cutoff=0.74):
             hints.append(

@@ -31,15 +31,16 @@ class Wiring:
 
     @classmethod
     def of(cls, target: Target) -> Self:
-        """Choose ports that a chip with only two pipes has."""
-        link = PORTS_PER_PIPE + target.first_port
-        loop = PORTS_PER_PIPE + target.internal_port
+        """Choose ports in the first pipe of each pipeline."""
+        start = PORTS_PER_PIPE * target.pipes_of(1, 2)[0]
+        link, loop = start + target.first_port, start + target.internal_port
         return cls(target.first_port, target.internal_port, link + _CONNECTOR, link, loop)
 
     @classmethod
     def on_model(cls, target: Target) -> Self:
-        """Use pipe 3's recirculation port as the looped one: Intel's model loops no front port."""
-        return replace(cls.of(target), to_cipher=3 * PORTS_PER_PIPE + target.internal_port)
+        """Loop through the cipher's second pipe instead: our driver can loop no front port."""
+        start = PORTS_PER_PIPE * target.pipes_of(1, 2)[1]
+        return replace(cls.of(target), to_cipher=start + target.internal_port)
 
     def site(self) -> Site:
         """Describe the cipher's side: it protects all traffic between LOCAL and REMOTE."""

@@ -29,8 +29,8 @@ _CHIP_TYPES = {TOFINO1.name: "2", TOFINO2.name: "5"}  # each chip's B0 stepping
 
 def interfaces(target: Target) -> dict[int, str]:
     """Name our end of each port's veth pair: veth1, 3, 5 and 7 for the first four front ports,
-    and veth9 for the first front port of pipe 1."""
-    offsets = (0, 1, 2, 3, PORTS_PER_PIPE)
+    and veth9 for the first front port of a second pipeline."""
+    offsets = (0, 1, 2, 3, PORTS_PER_PIPE * target.pipes_of(1, 2)[0])
     return {target.first_port + offset: f"veth{2 * n + 1}" for n, offset in enumerate(offsets)}
 
 

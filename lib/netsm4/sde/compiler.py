@@ -9,7 +9,6 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from netsm4.emulator.chips import PIPES
 from netsm4.errors import Netsm4Error
 from netsm4.files import write_text
 from netsm4.outputs import check_free
@@ -176,7 +175,7 @@ def _write_conf(build: Build) -> None:
             "p4_pipeline_name": pipe.name,
             "context": str(pipe / "context.json"),
             "config": str(pipe / f"{family}.bin"),
-            "pipe_scope": list(range(n, PIPES, len(pipes))),
+            "pipe_scope": build.target.pipes_of(n, len(pipes)),
             "path": str(build.outputs),
         }
         for n, pipe in enumerate(pipes)

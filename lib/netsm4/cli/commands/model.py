@@ -23,7 +23,7 @@ def command(
 
     The model, the driver and your command share a network namespace of their own. BF Runtime is
     at 127.0.0.1:50052. Ports 0 to 3 are at veth1, veth3, veth5 and veth7, and port 128 is at veth9.
-    On Tofino 2 those are ports 8 to 11, and 136. This command needs the SDE and root.
+    On Tofino 2 those are ports 8 to 11, and 264. This command needs the SDE and root.
 
     Example: netsm4 model sm4-4x2 --out build -- netsm4 doctor testbeds/model.toml
     """

@@ -86,7 +86,8 @@ def _program(source: Source, target: str) -> Program:
             filters.update({f"{name}.{own}": each for own, each in build.learn_filters.items()})
             build.begin_pipeline()
         numbers = [list(pipelines).index(name) for name, _, _ in given]
-        define_run([numbers[_argument_for(pipe, len(given), chip)] for pipe in range(PIPES)])
+        runs = {p: n for i, n in enumerate(numbers) for p in chip.target.pipes_of(i, len(given))}
+        define_run([runs[pipe] for pipe in range(PIPES)])
     uses = Counter(each.name for each in tables.values())
     for full_name, each in tables.items():
         each.name = each.name if uses[each.name] == 1 else full_name  # as `Schema` names them
@@ -94,11 +95,6 @@ def _program(source: Source, target: str) -> Program:
     build.state.place_tables()
     reads_clock = bool(_CLOCK_READERS.search(source.text))
     return Program(chip, module, build.state, tables, filters, reads_clock)
-
-
-def _argument_for(pipe: int, arguments: int, chip: Chip) -> int:
-    """Say which argument of `Switch` a pipe runs, as the compiler's .conf file does."""
-    return pipe // 2 if arguments == 2 and chip.generation > 1 else pipe % arguments
 
 
 def _declarations(build: Build) -> tuple[Scope, list[Any]]:
