@@ -26,6 +26,10 @@ class Folder:
                 lines.append(",".join(map(str, (*point, offered * peak, received * peak))))
         self.write(name, SWEEP, *lines)
 
+    def at_every_size(self, header, *rows, name="s.csv"):
+        """Write each row once for each of the paper's payloads, which stands for its {}."""
+        self.write(name, header, *(row.format(n) for row in rows for n in range(64, 385, 64)))
+
     def evidence(self, **options):
         return read_evidence([self.path], **options)
 

@@ -62,7 +62,7 @@ def test_report_is_one_offline_page_whose_labels_stay_text(cli, run, tmp_path, f
     run.write("notes.csv", "who,when", "me,today")
     out = tmp_path / "out"
     ran = cli("analyze", run.path, "--out", out)
-    assert "skipped fig7c: no key rows" in ran.out and "notes.csv" in ran.err
+    assert "1 measured point, which tests no claim" in ran.out and "notes.csv" in ran.err
     page = Page(out / "index.html")
     assert "script" not in page.tags and name in page.text
     assert page.text.index("needs hardware") < page.text.index("Fig. 7(a)")
@@ -159,7 +159,8 @@ def test_shipped_results_name_their_source_and_none_is_measured(report):
         "source",
     ]
     found = report.claims.rows
-    assert set(found["verdict"]) == set(claims.VERDICTS) and "measured" not in set(found["source"])
+    assert set(found["verdict"]) == set(claims.VERDICTS) - {"inconclusive"}
+    assert "measured" not in set(found["source"])
     assert set(found["source"][found["verdict"] == "confirmed"]) <= {
         "compiler",
         "compiler (stale)",

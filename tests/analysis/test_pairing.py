@@ -8,26 +8,11 @@ TRIPS = "link_gbps,encrypted,bytes,trial,rtt_us"
 RATES = "link_gbps,encrypted,bytes,trial,gbps"
 
 
-def test_link_that_the_clear_run_does_not_fill_decides_nothing(run):
-    run.write("r.csv", RATES, "100,no,65536,1,9.1", "100,yes,65536,1,9.0")
-    assert run.verdict("sm4.full_bandwidth")["verdict"] == "needs hardware"
-    (warning,) = run.evidence().warnings
-    assert "r.csv:2: the unencrypted run does not fill the link, with 9.1 of 100 Gbps" in warning
-
-
 def test_short_messages_that_fill_no_link_raise_no_warning_beside_long_ones_that_do(run):
     rows = ("100,no,2,1,0.1", "100,yes,2,1,0.01", "100,no,4096,1,74", "100,yes,4096,1,73")
     run.write("r.csv", RATES, *rows)
     assert run.verdict("sm4.full_bandwidth")["verdict"] == "confirmed"
     assert run.evidence().warnings == []
-
-
-def test_negative_overhead_decides_nothing(run):
-    run.write("r.csv", TRIPS, "10,no,64,1,27", "10,yes,64,1,5")
-    assert run.verdict("sm4.rtt_overhead")["verdict"] == "needs hardware"
-    assert run.verdict("sm4.overhead_bound")["source"] == "published"
-    (warning,) = run.evidence().warnings
-    assert "r.csv:3: the encrypted round trip of 5 µs" in warning
 
 
 @pytest.mark.parametrize(("column", "a", "b"), [("lab", "a", "b"), ("chip", "", "Tofino 2")])

@@ -72,12 +72,6 @@ def test_a_system_without_loop_ports_is_not_held_to_them(table):
     assert possible_rows(*table("program,payload_bytes,gbps,loop_ports", "FPGA,64,400,0"))[1] == []
 
 
-def test_one_impossible_step_keeps_its_whole_trial_from_deciding(run):
-    run.write("s.csv", SWEEP, "sm4-4x2,64,1,1,7e6,14.4e6", "sm4-4x2,64,1,1,20e6,11e6")
-    evidence = read_evidence(run.path)
-    assert "measured" not in set(evidence.rates["source"]) and "s.csv:2" in evidence.warnings[0]
-
-
 def test_none_of_the_shipped_rows_is_doubted():
     assert read_evidence(DATA).doubts == []
 

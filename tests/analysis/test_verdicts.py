@@ -35,7 +35,9 @@ def test_measurement_outranks_the_model_and_our_excuse_is_not_given_for_it(run):
     run.write("s.csv", RATES, "sm4-4x2,64,7.365,1,modelled", "sm4-4x2,64,5,1,measured")
     row = run.verdict("sm4.one_port.gbps")
     assert (row["verdict"], row["ours"]) == ("differs", 5)
-    assert row["why"] == "32.1% below the published value."
+    assert (
+        row["why"] == "The result is 32.1% below the published value. It rests on a single trial."
+    )
 
 
 def test_ratio_never_mixes_a_measurement_with_the_model_or_a_paper(run):
@@ -87,7 +89,7 @@ def test_only_the_papers_kind_of_switch_decides_its_claims(run, chip, speed, ver
     )
     row = run.verdict("sm4.one_port.gbps")
     assert row["verdict"] == verdict
-    assert ("Another kind of switch" in row["why"]) == (verdict != "confirmed")
+    assert ("other rows were left out" in row["why"]) == (verdict != "confirmed")
 
 
 def test_claim_must_hold_in_every_setup(run):
@@ -130,7 +132,7 @@ def test_a_rate_above_the_links_cannot_hide_in_a_mean(run):
 
 @pytest.mark.parametrize(("passes", "verdict"), [(16, "confirmed"), (17, "differs")])
 def test_yes_or_no_claim_follows_the_counted_passes(run, passes, verdict):
-    run.write("p.csv", LOOPS, "sm4-2x2,64,16,0,106,110,110", f"sm4-4x1,64,{passes},0,106,110,110")
+    run.at_every_size(LOOPS, "sm4-2x2,{},16,0,106,110,110", f"sm4-4x1,{{}},{passes},0,106,110,110")
     assert run.verdict("sm4.equal_loops")["verdict"] == verdict
 
 

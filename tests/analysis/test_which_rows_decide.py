@@ -33,8 +33,8 @@ def test_measurement_of_either_build_counts(run, program):
 
 
 def test_ratio_is_taken_within_a_setup(run):
-    rows = ("sm4-4x2,64,7.4,a", "sm4-4x2,64,3,b", "chacha20,64,3.6,a")
-    run.write("s.csv", "program,payload_bytes,gbps,lab", *rows)
+    rows = ("sm4-4x2,{},7.4,a", "sm4-4x2,{},3,b", "chacha20,{},3.6,a")
+    run.at_every_size("program,payload_bytes,gbps,lab", *rows)
     row = run.verdict("sm4.gain_over_chacha")
     assert (row["verdict"], round(row["ours"])) == ("confirmed", 106)
 
@@ -65,7 +65,7 @@ def test_peak_with_too_few_input_ports_decides_nothing(run):
     assert "s.csv:2" in run.evidence().warnings[0]
 
 
-@pytest.mark.parametrize(("carried", "verdict"), [(1, "confirmed"), (0, "differs")])
+@pytest.mark.parametrize(("carried", "verdict"), [(1, "true by construction"), (0, "differs")])
 def test_largest_payload_is_the_largest_that_was_carried(run, carried, verdict):
     rows = (f"sm4-4x2-paper,data,{size},1,{n},emulated" for size, n in ((320, 1), (384, carried)))
     run.write("c.csv", CARRIED, *rows)
@@ -216,7 +216,7 @@ def test_a_trial_of_the_timed_build_is_one_of_its_program(run):
 def test_a_verdict_names_the_open_choices_that_could_change_it(report):
     rows = report.claims.rows.set_index("id")
     peak = rows.loc["sm4.thirty_ports.gbps"]
-    assert "(ENC header; " in peak["why"] and f"those give {peak['high']:.0f}." in peak["why"]
+    assert "(ENC header; " in peak["why"] and f"it gives {peak['high']:.0f} Gbps." in peak["why"]
     assert f"and {peak['high']:.0f} in the smallest" in peak["why"]
     assert "(Ethernet's padding loops)" in rows.loc["sipid.8.mpps", "assumes"]
 

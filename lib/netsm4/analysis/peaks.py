@@ -1,4 +1,4 @@
-"""Which runs on many loop ports repeat the paper's experiment on peak throughput."""
+"""Check that a run on many loop ports repeats the paper's experiment on peak throughput."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,17 +10,17 @@ from netsm4.model.ports import SM4_SPLIT
 
 
 def too_few_inputs(row: Mapping[Any, Any]) -> str:
-    """Why the run's input ports set its rate, and not the design; nothing if they do not."""
+    """Say so if the run's input ports limit its rate, and not the design."""
     if row["loop_ports"] == SM4_SPLIT.front and row["input_ports"] < SM4_SPLIT.inputs:
         return f"the run has {row['input_ports']:g} of the paper's {SM4_SPLIT.inputs} input ports"
     return ""
 
 
 def warnings(rates: pd.DataFrame) -> list[str]:
-    """A line for each measured peak that tests no claim, unless it is named as a lower bound."""
+    """Return a warning for each measured peak that tests no claim."""
     peaks = rates[(rates["source"] == "measured") & rates["saturated"].astype(bool)]
     return [
-        f"{citations.first_line(row['origin'])}: {reason}, so it decides no claim"
+        f"{citations.first_line(row['origin'])}: {reason}, so it tests no claim"
         for row in peaks[peaks["payload_bytes"] == 64].to_dict("records")
         if (reason := too_few_inputs(row))
     ]

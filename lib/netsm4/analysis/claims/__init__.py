@@ -33,7 +33,7 @@ GROUPS = (
 HEADLINES = (
     *("sm4.fits", "sm4.loops", "sm4.4x2.keys", "sm4.one_port.gbps", "sm4.gain_over_aes"),
     *("sm4.gain_over_chacha", "sm4.full_bandwidth", "sm4.thirty_ports.gbps", "sm4.rtt_overhead"),
-    "sm4.overhead_bound",
+    *("sm4.least_phv", "sm4.overhead_bound"),
 )
 
 
@@ -43,6 +43,12 @@ class Judged:
 
     rows: pd.DataFrame
     skipped: dict[str, str]
+    touched_ids: tuple[str, ...] = ()
+
+    @property
+    def touched(self) -> "Judged":
+        """Only the claims that the user's rows decide, or for which some of them were left out."""
+        return Judged(self.rows[self.rows["id"].isin(self.touched_ids)], {}, self.touched_ids)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -60,10 +66,11 @@ class Judged:
         return found
 
     def summary(self) -> list[str]:
-        """A line for each paper."""
+        """Return a line for each paper that has verdicts."""
         return [
             f"{PAPERS[paper]}: " + ", ".join(f"{name} {n}" for name, n in tally.items() if n)
             for paper, tally in self.tallies.items()
+            if any(tally.values())
         ]
 
 
@@ -76,7 +83,8 @@ def judge(evidence: Evidence) -> Judged:
                 rows.append(verdict(claim, paper, evidence))
             except Skipped as missing:
                 skipped[claim.id] = str(missing)
-    return Judged(pd.DataFrame(rows, columns=list(COLUMNS), dtype=object), skipped)
+    touched = tuple(row["id"] for row in rows if row["touched"])
+    return Judged(pd.DataFrame(rows, columns=list(COLUMNS), dtype=object), skipped, touched)
 
 
 def _counts(rows: pd.DataFrame) -> dict[str, int]:

@@ -1,28 +1,28 @@
 """Why an as-published build takes another share of the chip than its paper printed."""
 
 _ACTIONS = (
-    "Instruction words follow how a program is divided into actions, which the paper does not "
-    "give. In ours, one action does a step for all the words of a stage."
+    "The number of instructions depends on how a program is divided into actions, which the paper "
+    "does not say. Ours has one action for all the words that a stage works on."
 )
 _PAYLOAD = (
-    "The paper gives Table II for its largest load, and section IV-A goes to 384 B, so ours is "
-    "built for that, all of which the rotation must parse. Each of the paper's rows is 44 to 49 "
-    "containers smaller, as if built for about 100 B less; its Figs. 3 to 5 show 256 B."
+    "Our build parses payloads of up to 384 B, the largest that the paper tests. Each of the "
+    "paper's builds uses 44 to 49 fewer PHV containers, as if it parsed about 100 B less. Its "
+    "Figs. 3 to 5 show payloads of 256 B."
 )
 _SM4 = {
-    "sram": "The round keys decide this, and the paper does not say how many it built for.",
-    "tcam": "The paper's share is its T-tables alone, with no TCAM for the routes of III-C2.",
+    "sram": "SRAM holds the round keys, and the paper does not say how many keys its build holds.",
+    "tcam": "The paper's share covers only SM4's lookup tables, and leaves no TCAM for routing.",
     "vliw": _ACTIONS,
     "phv": _PAYLOAD,
 }
-_COPIED = "The row's SRAM and TCAM equal those of NET-SM4(1,2), which may be a slip."
+_COPIED = "Table I gives P4-AES the same SRAM and TCAM as NET-SM4(1,2), perhaps by mistake."
 EXTENDED_AES = (
-    "Table I's P4-AES appears to be the one that P4-ChaCha's authors extended to many blocks. "
-    "P4-AES as published takes one; 368 B more would be 48 points more of the PHV's bits."
+    "Our P4-AES takes one 16 B block per packet, as its own paper describes. Table I seems to show "
+    "a later version for many blocks: 368 B more payload would take a further 48% of the PHV."
 )
 _IDLE_EGRESS = (
-    "This compiler pads the idle egress parser to the chip's least depth, with 360 bits or 5.9 "
-    "points that the program does not ask for. The paper does not name its compiler."
+    "Our compiler pads the unused egress parser to the least depth that the chip allows, which "
+    "takes 360 bits, or 5.9% of the PHV. The paper does not name its compiler."
 )
 
 # By design and column.
@@ -32,23 +32,23 @@ CAUSES: dict[str, dict[str, str]] = {
     "sm4-1x2": _SM4,
     "sm4-4x1": _SM4
     | {
-        "sram": "Ours holds 1,024 keys, like the other three, which takes twice the rows in each "
-        "table. The paper's tables seem to be of one size in all four, so its (4,1) holds half "
-        "the keys. It does not say how many it built for, and we compiled only our choice."
+        "sram": "Our build holds 1,024 keys like the other three, which needs twice as many rows "
+        "in each key table. The paper's tables seem to have the same size in all four builds, so "
+        "its NET-SM4(4,1) would hold half as many keys."
     },
     "chacha20": {
-        "tcam": "Ours needs only exact matches. NET-SM4 does not say what P4-ChaCha puts in TCAM.",
-        "hash_units": "Ours rotates words in the ALUs, and needs no hash unit. NET-SM4 does not "
-        "say what P4-ChaCha's 12 do.",
+        "tcam": "Our build needs no TCAM, and the paper does not say what P4-ChaCha uses it for.",
+        "hash_units": "Our build rotates words without hash units. The paper does not say what "
+        "P4-ChaCha uses 12 of them for.",
         "vliw": _ACTIONS,
     },
     "aes-256": {
-        "sram": f"Each of the 32 tables takes four SRAMs. P4-AES itself says under 15%. {_COPIED}",
+        "sram": f"Our build agrees with P4-AES's own paper, which says under 15%. {_COPIED}",
         "tcam": f"P4-AES's lookups are exact matches, which take no TCAM. {_COPIED}",
-        "vliw": "P4-AES itself says under 10%. NET-SM4 seems to show a version for many blocks.",
+        "vliw": "P4-AES's own paper says under 10%. Table I seems to show a later version.",
         "phv": EXTENDED_AES,
-        "computing_stages": "Ours takes four stages a round, with the 12 xors of P4-AES's section "
-        "5.2. The table may count other stages too, or another version of the program.",
+        "computing_stages": "Our build takes four stages per round, as in section 5.2 of P4-AES. "
+        "Table I may count other stages too, or another version of the program.",
     },
     "sipid": {"vliw": _ACTIONS},
     "sipid-ingress": {"vliw": _ACTIONS, "phv": _IDLE_EGRESS},

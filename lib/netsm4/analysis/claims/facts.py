@@ -1,7 +1,7 @@
-"""The evidence as one claim sees it: one source and one setup, so that unlike rows never mix."""
+"""Look up evidence for one claim, in one source and one setup, so that unlike rows never mix."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -10,20 +10,31 @@ import pandas as pd
 
 from netsm4.analysis import builds, citations
 from netsm4.analysis.claims.scenarios import NOMINAL, Scenario
+from netsm4.analysis.claims.spans import UNKNOWN, Span
 from netsm4.analysis.evidence import STALE, Evidence
 from netsm4.analysis.exhibit import Skipped
 from netsm4.model.parameters import FRONT_GBPS
 from netsm4.model.ports import Cost
+from netsm4.records.formats import NOT_IN_A_SWITCH
 from netsm4.records.sweeps import why_no_peak
 
 Row = Mapping[Any, Any]
 
+MOST_SETUPS = 40
 _PAPERS_SIZES = range(64, 385, 64)  # the payloads of NET-SM4's experiments
 _UNSUMMARISED = ("stages", "placement", "carried")  # kinds of row that are used as they were read
 
 
 class SeveralSetups(Exception):
     """The rows that a claim needs come from these setups; judge it in each."""
+
+
+@dataclass(frozen=True)
+class Series:
+    """One quantity by payload size. `name` says which, such as "latency of sm4-4x2"."""
+
+    name: str
+    values: dict[int, Span]
 
 
 @dataclass
@@ -34,6 +45,7 @@ class Trail:
     cited: list[str] = field(default_factory=list)  # those that only a note or a constant uses
     notes: list[str] = field(default_factory=list)  # what a reader should know of the result
     left_out: list[str] = field(default_factory=list)  # why some rows were not used
+    missing: list[str] = field(default_factory=list)  # what was not measured at some payloads
     setups: set[str] = field(default_factory=set)
     untested: str = ""  # why the result cannot decide the claim, whatever its value
     # The least and the most that the result could be, and what leaves it open.
@@ -70,27 +82,27 @@ class Facts:
         self.trail.cited += [row["origin"] for facts in drawn_from for row in facts.trail.rows]
 
     def number(self, name: str) -> float:
-        """The published number of that id."""
+        """Return the published number of that id."""
         self.trail.cited.append(self.evidence.number_origin(name))
         return self.evidence.number(name)
 
-    def rates(self, design: str, loop_ports: int | None = 1, unit: str = "gbps") -> pd.Series:
-        """Peak throughput by payload."""
-        return self._series(*self._peaks(design, loop_ports, unit))
+    def rates(self, design: str, loop_ports: int | None = 1, unit: str = "gbps") -> Series:
+        """Return the peak throughput at each payload."""
+        return self._series(*self._peaks(design, loop_ports), "gbps", unit)
 
-    def rate(self, design: str, size: int, loop_ports: int | None = 1, unit: str = "gbps") -> float:
-        rows, column, what = self._peaks(design, loop_ports, unit)
+    def rate(self, design: str, size: int, loop_ports: int | None = 1, unit: str = "gbps") -> Span:
+        rows, what = self._peaks(design, loop_ports)
         rows = [row for row in rows if row["payload_bytes"] == size]
-        return float(self._series(rows, column, f"{what} at {size} B").iloc[0])
+        return self._series(rows, f"{what} at {size} B", "gbps", unit).values[size]
 
-    def latencies(self, design: str) -> pd.Series:
-        """Mean latency on one loop port by payload, in microseconds."""
+    def latencies(self, design: str) -> Series:
+        """Return the mean latency on one loop port at each payload, in microseconds."""
         rows = self.rows("latencies", design, loop_ports=1)
-        return self._series(rows, "latency_us", f"latency of {design} on one loop port")
+        return self._series(rows, f"latency of {design} on one loop port", "latency_us")
 
-    def passes(self, design: str) -> pd.Series:
-        """Passes by payload."""
-        return self._series(self._loop_rows(design), "passes", f"counted passes of {design}")
+    def passes(self, design: str) -> Series:
+        """Return the number of passes at each payload."""
+        return self._series(self._loop_rows(design), f"counted passes of {design}", "passes")
 
     def cost(self, design: str, size: int) -> Cost:
         rows = [row for row in self._loop_rows(design) if row["payload_bytes"] == size]
@@ -105,30 +117,32 @@ class Facts:
         return float(self.take(rows, f"{column} of {design}")[0][column])
 
     def most_keys(self, design: str) -> Row:
-        """The `keys` that a program holds, and the `limit` that stops more."""
+        """Return the `keys` that a program holds, and the `limit` that stops more."""
         return self.take(self.rows("keys", design), f"keys of {design}")[0]
 
     def tables(self, design: str, pattern: str) -> float:
-        """How many of the tables that the compiler placed have such a name."""
+        """Count the tables that the compiler placed whose names match the pattern."""
         return len({(row["gress"], row["table"]) for row in self._placed(design, pattern)})
 
     def round_stages(self, design: str) -> float:
-        """How many stages of ingress hold a table of its first round."""
+        """Count the stages of ingress that hold a table of the first round."""
         return len({row["stage"] for row in self._placed(design, "round0", gress="ingress")})
 
-    def at_common_sizes(self, *series: pd.Series) -> list[pd.Series]:
-        """The series at the payloads that all of them have, of those that NET-SM4 tried."""
-        sizes = [size for size in _PAPERS_SIZES if all(size in one.index for one in series)]
-        if not sizes:
-            names = " and ".join(str(one.name) for one in series)
-            raise Skipped(f"no multiple of 64 B with {names}")
-        if len(sizes) < len(_PAPERS_SIZES):
-            self.note(f"Judged only at {_sizes(sizes)}.")
+    def at_each_size(
+        self, *series: Series, sizes: Sequence[int] = _PAPERS_SIZES
+    ) -> dict[int, list[Span]]:
+        """Line the series up at the paper's payloads. One that was not measured is `UNKNOWN`."""
+        if not any(all(size in one.values for one in series) for size in sizes):
+            names = " and ".join(one.name for one in series)
+            raise Skipped(f"no payload of the paper's with {names}")
+        for one in series:
+            if lacking := [size for size in sizes if size not in one.values]:
+                self.trail.missing.append(f"the {one.name} at {_sizes(lacking)}")
         self.trail.rows[:] = [row for row in self.trail.rows if row["payload_bytes"] in sizes]
-        return [one.reindex(sizes) for one in series]
+        return {size: [one.values.get(size, UNKNOWN) for one in series] for size in sizes}
 
     def rows(self, table: str, design: str, **equal: Any) -> list[Row]:
-        """This source's rows of a design. The papers' switch is a Tofino 1 at 100 Gbps a port."""
+        """Return this source's rows of a design, on the papers' kind of switch."""
         found = _by_program(self.evidence, table)
         rows = found.get(design, [])
         if not self.only_hardened:
@@ -138,20 +152,24 @@ class Facts:
             if any(row["source"].removesuffix(STALE) == source for row in paper):
                 rows = paper
         rows = [r for r in rows if r["source"] == self.source and equal.items() <= r.items()]
-        if design.startswith(("nic-", "host-")):
+        if design.startswith(NOT_IN_A_SWITCH):
             return rows
         if self.source == "measured" and (
             others := sorted({row["setup"] for row in rows if not _like_the_papers(row)})
         ):
             self.trail.left_out.append(
-                f"Another kind of switch decides nothing: {'; '.join(others)}."
+                "Only a Tofino 1 with 100 Gbps ports tests this, so other rows were left out "
+                f"({'; '.join(others)})."
             )
         return [row for row in rows if _like_the_papers(row)]
 
     def take(self, rows: list[Row], what: str) -> list[Row]:
-        """Those of the rows that are of the one setup in which the claim is being judged."""
+        """Keep the rows of the one setup in which the claim is being judged."""
         if self.setup is None:
             self.trail.setups.update(row["setup"] for row in rows)
+            if len(self.trail.setups) > MOST_SETUPS:
+                self.trail.left_out.append(f"More than {MOST_SETUPS} setups are too many to judge.")
+                raise Skipped(f"no {what} in few enough setups")
             if len(self.trail.setups) > 1:
                 raise SeveralSetups(*sorted(self.trail.setups))
         else:
@@ -159,22 +177,22 @@ class Facts:
         if not rows:
             raise Skipped(f"no {what}" + (f" in the setup {self.setup}" if self.setup else ""))
         if self.source == "measured" and rows[0]["setup"]:
-            self.note(f"Setup: {rows[0]['setup']}.")
+            self.note(f"The setup is “{rows[0]['setup']}”.")
         self.trail.rows += rows
         return rows
 
-    def rate_beside(self, design: str, size: int, loop_ports: int | None, unit: str) -> float:
-        """A rate on other equipment, from the same run as the rows that were looked up before."""
-        rows, column, what = self._peaks(design, loop_ports, unit)
+    def rate_beside(self, design: str, size: int, loop_ports: int | None) -> Span:
+        """Return a rate on other equipment, from the same run as the rows looked up before."""
+        rows, what = self._peaks(design, loop_ports)
         run = self.trail.rows[0]["own_setup"]
         rows = [row for row in rows if (row["payload_bytes"], row["own_setup"]) == (size, run)]
         if not rows:
             raise Skipped(f"no {what} at {size} B from the same run")
         self.trail.rows.append(rows[0])
-        return float(rows[0][column])
+        return Span.of_point(rows[0], "gbps")
 
-    def _peaks(self, design: str, loop_ports: int | None, unit: str) -> tuple[list[Row], str, str]:
-        """A sweep that found no peak decides nothing."""
+    def _peaks(self, design: str, loop_ports: int | None) -> tuple[list[Row], str]:
+        """Return the rates that are true peaks, and words for them."""
         equal = {} if loop_ports is None else {"loop_ports": loop_ports}
         rows = self.rows("rates", design, **equal)
         bounds = [(why_no_peak(row), row["payload_bytes"]) for row in rows if not row["saturated"]]
@@ -182,15 +200,18 @@ class Facts:
             sizes = _sizes(size for its, size in bounds if its == why)
             self.trail.left_out.append(f"The sweep of {rows[0]['program']} {why} at {sizes}.")
         ports = {None: "", 1: " on one loop port"}.get(loop_ports, f" on {loop_ports} loop ports")
-        return [row for row in rows if row["saturated"]], unit, f"throughput of {design}{ports}"
+        return [row for row in rows if row["saturated"]], f"throughput of {design}{ports}"
 
-    def _series(self, rows: list[Row], column: str, what: str) -> pd.Series:
-        rows = sorted(self.take(rows, what), key=lambda row: row["payload_bytes"])
-        values = {row["payload_bytes"]: row[column] * self._scale(row, column) for row in rows}
-        return pd.Series(values, name=what)
+    def _series(self, rows: list[Row], what: str, column: str, unit: str = "") -> Series:
+        """Make a series of `column`, or of the column `unit` that is proportional to it."""
+        values = {}
+        for row in self.take(rows, what):
+            factor = self._scale(row, column) * row[unit or column] / row[column]
+            values[int(row["payload_bytes"])] = Span.of_point(row, column) * factor
+        return Series(what, values)
 
     def _scale(self, row: Row, column: str) -> float:
-        """What the scenario multiplies a modelled row by."""
+        """Return what the scenario multiplies a modelled row by."""
         if self.scenario is NOMINAL or self.source != "modelled":
             return 1
         for counted in _by_program(self.evidence, "loops").get(row["program"], []):
@@ -205,7 +226,7 @@ class Facts:
         return named and self.take(named, f"table of {design}")
 
     def _loop_rows(self, design: str) -> list[Row]:
-        """The model is fed by counts of any source."""
+        """Return the counted passes. The model is fed by counts of any source."""
         if self.source != "modelled":
             return self.rows("loops", design)
         sources = (replace(self, source=source) for source in ("emulated", "measured"))
@@ -214,9 +235,9 @@ class Facts:
 
 @lru_cache(maxsize=16)
 def _by_program(evidence: Evidence, table: str) -> dict[str, list[Row]]:
-    """Plain rows, since hundreds of small look-ups in a frame take seconds."""
+    """Convert a table to plain rows, since hundreds of small look-ups in a frame take seconds."""
     if table in _UNSUMMARISED:
-        rows = builds.with_one_chip_column(evidence.records[table])
+        rows = evidence.records[table]
         rows = rows.assign(origin=citations.of_each_row(rows), setup=rows["chip"])
     else:
         rows = getattr(evidence, table)

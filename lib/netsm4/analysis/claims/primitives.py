@@ -4,15 +4,16 @@ from functools import partial
 
 from netsm4.analysis.claims.facts import Facts, Row
 from netsm4.analysis.claims.rules import BY_MEASUREMENT, LATENCY, RATE, Claim, yes_or_no
+from netsm4.analysis.claims.spans import Span, every
 from netsm4.analysis.exhibit import Skipped
 from netsm4.analysis.figures.relatives import PRIMITIVES, latency_cuts
 from netsm4.analysis.style import look
 
 _SIZES = (64, 128, 256)
-_NO_NIC = "It needs a SmartNIC. Our port runs on a switch, whose rate says nothing of a NIC's."
+_NO_NIC = "This needs a SmartNIC. Our version runs on a switch, which says nothing about a NIC."
 
 
-def _rate(facts: Facts, program: str, size: int) -> float:
+def _rate(facts: Facts, program: str, size: int) -> Span:
     return facts.rate(program, size, loop_ports=None, unit="mpps")
 
 
@@ -25,22 +26,22 @@ def _cut(facts: Facts, size: int, which: str) -> float:
     return facts.take(rows, f"latency of the primitives and the host at {size} B")[0][which]
 
 
-def _beats_the_host(facts: Facts) -> bool:
-    return all(
-        _rate(facts, "nic-enc", size) > facts.rate_beside("host-enc", size, None, "mpps")
+def _beats_the_host(facts: Facts) -> Span:
+    return every(
+        facts.rate("nic-enc", size, None) > facts.rate_beside("host-enc", size, None)
         for size in _SIZES
     )
 
 
 CLAIMS = (
     yes_or_no(
-        "primitives.beats_host", "Throughput chart", "ENC is faster on the NIC than on the host",
+        "primitives.beats_host", "Throughput chart", "The SmartNIC encrypts faster than the host",
         BY_MEASUREMENT, _beats_the_host, _NO_NIC,
     ),
     *(
         Claim(
             f"primitives.{program.replace('-', '_')}.{size}.mpps",
-            f"Rate of {look(program).label} for {size} B",
+            f"The message rate of “{look(program).label}” with {size} B messages",
             RATE, BY_MEASUREMENT, partial(_rate, program=program, size=size), _NO_NIC,
         )
         for program in PRIMITIVES
@@ -49,7 +50,7 @@ CLAIMS = (
     *(
         Claim(
             f"primitives.latency_cut_{end}.{size}",
-            f"The {which} cut in latency against the host, for {size} B",
+            f"The {which} saving in latency over the host, with {size} B messages",
             LATENCY, BY_MEASUREMENT, partial(_cut, size=size, which=f"{which}_cut"), _NO_NIC,
         )
         for size in _SIZES

@@ -2,137 +2,126 @@
 
 from contextlib import suppress
 
+import numpy as np
 import pandas as pd
 
 from netsm4.analysis.claims.facts import Facts, Row
 from netsm4.analysis.claims.rules import BELOW, BY_MODEL, LATENCY, RATE_PERCENT, Claim, yes_or_no
+from netsm4.analysis.claims.spans import Span, combined
 from netsm4.analysis.exhibit import Skipped
 from netsm4.analysis.figures.rdma import UNORDERED
-from netsm4.analysis.pairing import PATH_MTU, ROCE_PAYLOAD_BYTES, roce_dropped
+from netsm4.analysis.pairing import deciding_rates, roce_dropped
 from netsm4.model.latency import round_trip_ns
-from netsm4.model.ports import wire_bits
 
-# The paper's design first, then rows that name no program, then CTR, which the paper also names.
-_DESIGNS = ("sm4-4x2", "encrypted", "sm4-ctr", "sm4-fast", "sm4-wide", "sm4-esp")
+# Only the paper's design, or rows that name no program, can test the paper's claims.
+_THE_PAPERS = ("sm4-4x2", "encrypted")
+_OURS = ("sm4-ctr", "sm4-fast", "sm4-wide", "sm4-esp")
 
 
-def _pairs(facts: Facts, table: str, what: str) -> list[Row]:
-    """Encrypted results, each with the one in `clear`, of the first design that has any.
+def _pairs(facts: Facts, table: str, what: str, designs: tuple[str, ...]) -> list[Row]:
+    """Return the encrypted results of the first design that has any, each with its clear run.
 
     A measurement shows by itself that the traffic passed. A modelled row counts only for a program
     that carried every kind of RoCE packet in the software switch.
     """
     dropped = roce_dropped(facts.evidence.records["carried"])
-    for design in _DESIGNS:
+    for design in designs:
         rows = facts.rows(table, design)
         if facts.source == "modelled":
             rows = [row for row in rows if dropped.get(row["program"]) == 0]
         if pairs := [row for row in rows if not row["unusable"]]:
-            pairs = facts.take(pairs, what)
-            if facts.source == "modelled":
-                _note_what_passes(facts, pairs[0]["program"], dropped)
-            return pairs
-        facts.trail.left_out += [f"Left out: {row['unusable']}." for row in rows[:1]]
-    of_a_program = " of a program that carries RoCE" if facts.source == "modelled" else ""
-    raise Skipped(f"no usable pair of RDMA {what}, in clear and encrypted{of_a_program}")
+            if design in _OURS:
+                _mark_as_another_design(facts, design, dropped.get("sm4-4x2", 0))
+            return facts.take(pairs, what)
+        facts.trail.left_out += [f"Rows were left out: {row['unusable']}." for row in rows[:1]]
+    raise Skipped(f"no usable pair of encrypted and unencrypted RDMA {what}")
 
 
-def _note_what_passes(facts: Facts, program: str, dropped: dict[str, float]) -> None:
-    if not dropped.get("sm4-4x2"):
-        return
-    counted = facts.counted.hardened
-    for name in ("sm4-4x2", program):
-        counted.take(counted.rows("carried", name), f"packets offered to {name}")
-    facts.note(
-        f"The paper's design takes only whole groups of 64 B: it drops {dropped['sm4-4x2']:.0%} of "
-        "the packets of our synthetic RoCE conversation, the ACKs among them. The paper must have "
-        f"padded short packets and tails, or let them pass in clear, at a path MTU of {PATH_MTU} "
-        f"B. {program} carries them all.",
-        counted,
+def _mark_as_another_design(facts: Facts, design: str, dropped: float) -> None:
+    facts.trail.untested = (
+        f"These results are of {design}, a design of our own, so they neither support nor refute "
+        "the paper."
     )
+    if dropped:
+        counted = facts.counted.hardened
+        counted.take(counted.rows("carried", "sm4-4x2"), "packets offered to sm4-4x2")
+        facts.note(
+            "The paper's design, as described, cannot run this test. It takes only multiples of "
+            f"64 B, so it drops {dropped:.0%} of the packets of our synthetic RDMA conversation, "
+            "including the acknowledgements. The authors must have padded such packets, or let "
+            "them pass unencrypted.",
+            counted,
+        )
 
 
-def _overhead(facts: Facts) -> float:
+def _overhead(facts: Facts, designs: tuple[str, ...] = _THE_PAPERS + _OURS) -> Span:
     """The paper names no message size, so the smallest stands for it."""
-    if facts.source == "published":
-        measured = facts.number("sm4.rtt_overhead")
-        facts.note(f"Its own section V measures {measured:g} µs, for encryption plus decryption.")
-        return measured
-    pairs = _pairs(facts, "round_trip_pairs", "round trips")
+    pairs = _pairs(facts, "round_trip_pairs", "round trips", designs)
     first = min(pairs, key=lambda row: (row["bytes"], -row["link_gbps"]))
     if facts.source == "measured":
         facts.trail.rows[:] = [first]
-        facts.note(f"Judged for the smallest message, {first['bytes']:g} B.")
-        return first["rtt_us"] - first["clear"]
-    added, longest = [row["rtt_us"] - row["clear"] for row in pairs], max(r["bytes"] for r in pairs)
-    facts.trail.bounds = (
-        min(added),
-        max(added),
-        f"It turns on the message size, which the paper does not give: {min(added):.3g} µs for "
-        f"{first['bytes']:g} B, and {max(added):.3g} µs for {longest:g} B.",
-    )
-    facts.note(UNORDERED)
-    with suppress(Skipped):
-        counted = facts.counted
-        group = counted.cost("sm4-4x2", 64)
-        least = (round_trip_ns(group, group) - round_trip_ns()) / 1e3
-        facts.note(
-            f"One 64 B group each way would cost the paper's design {least:.3g} µs.", counted
+        facts.note(f"It is judged at the smallest message size, {first['bytes']:g} B.")
+    else:
+        added = [row["rtt_us"] - row["clear"] for row in pairs]
+        depends = (
+            f"The time added depends on the message size, which the paper does not give: "
+            f"{min(added):.3g} µs for {first['bytes']:g} B, and {max(added):.3g} µs for "
+            f"{max(row['bytes'] for row in pairs):g} B."
         )
-    return first["rtt_us"] - first["clear"]
+        facts.trail.bounds = (min(added), max(added), depends)
+        facts.note(depends)
+        facts.note(UNORDERED)
+        with suppress(Skipped):
+            counted = facts.counted
+            group = counted.cost("sm4-4x2", 64)
+            least = (round_trip_ns(group, group) - round_trip_ns()) / 1e3
+            facts.note(f"The paper's design would add {least:.3g} µs for 64 B each way.", counted)
+    return Span.of_point(first, "rtt_us") - Span.of_point(first["baseline"], "rtt_us")
 
 
-def _fills_the_link(facts: Facts) -> bool:
-    """On every link, with the message size and the loop ports that gave the highest rate."""
-    pairs = sorted(_pairs(facts, "rate_pairs", "rates"), key=lambda row: row["gbps"])
-    best = {row["link_gbps"]: row for row in pairs}.values()
-    worst = min(best, key=lambda row: row["gbps"] / row["clear"] * _growth(facts, row))
-    facts.trail.rows[:] = best
-    share, growth = 100 * worst["gbps"] / worst["clear"], _growth(facts, worst)
+def _overhead_of_the_papers_design(facts: Facts) -> Span | float:
+    if facts.source != "published":
+        return _overhead(facts, _THE_PAPERS)
+    measured = facts.number("sm4.rtt_overhead")
+    facts.note(f"The paper's own section V measures {measured:g} µs.")
+    return measured
+
+
+def _fills_the_link(facts: Facts) -> Span:
+    """Judge each link with the message size and the loop ports that gave its highest rate."""
+    pairs = _pairs(facts, "rate_pairs", "rates", _THE_PAPERS + _OURS)
+    best = facts.trail.rows[:] = list(deciding_rates(pd.DataFrame(pairs)).to_dict("records"))
+    shares = (Span.of_point(row, "gbps") / Span.of_point(row["baseline"], "gbps") for row in best)
+    worst = combined(np.min, shares) * 100
+    links = ", ".join(f"{link:g}" for link in sorted(row["link_gbps"] for row in best))
     facts.note(
-        f"At worst it has {share:.1f}% of the rate in clear, on a {worst['link_gbps']:g} Gbps link."
+        f"On links of {links} Gbps, the encrypted rate is at worst {worst.value:.1f}% of the "
+        "unencrypted rate."
     )
-    if growth > 1:
-        facts.note(f"With the header that the program adds, {share * growth:.0f}% is in use.")
-    if pd.notna(ports := pairs[-1]["loop_ports"]):
-        facts.note(f"Loop ports: {ports:g}.")
-    return share * growth >= 100 - RATE_PERCENT
+    return worst > 100 - RATE_PERCENT - 1e-9
 
 
-def _growth(facts: Facts, row: Row) -> float:
-    """A packet's time on the link, over that in clear. What we add must not count as idle link."""
-    counted = facts.counted.hardened
-    try:
-        cost = counted.cost(row["program"], min(row["bytes"], PATH_MTU) + ROCE_PAYLOAD_BYTES)
-    except Skipped:
-        return 1
-    facts.note("", counted)
-    return wire_bits(cost.link_frame_bytes) / wire_bits(cost.frame_bytes)
-
-
-_CTR = "Our counter mode stands in, since the paper's design as described drops RoCE's ACKs."
+_CTR = "The paper's design drops RDMA's acknowledgements, so we could model only our own sm4-ctr."
 
 CLAIMS = (
     yes_or_no(
         "sm4.full_bandwidth", "Abstract; I; V", "Encrypted RDMA uses the link's full bandwidth",
         BY_MODEL, _fills_the_link,
-        assumes=f"{_CTR} 30 loop ports in each switch, and many flows one way. Its header counts "
-        "as used bandwidth.",
+        assumes=f"{_CTR} It has 30 loop ports in each switch, and many flows in one direction.",
     ),
     Claim(
         "sm4.rtt_overhead", "Encryption and decryption add 23.4 µs to RDMA's round trip",
         LATENCY, BY_MODEL, _overhead,
-        "The model takes the time of a pass from another program's published latency.",
-        assumes="Our counter mode stands in, with ordered mode off. The paper gives no message "
-        "size, and that decides.",
+        "The model takes the time of one pass from another program's published latency.",
+        assumes=f"{_CTR} The paper does not give its message size.",
     ),
 )  # fmt: skip
 
 SLIPS = (
     Claim(
-        "sm4.overhead_bound", "The overhead is under 20 µs",
-        BELOW, ("measured", "published"), _overhead,
-        assumes="The abstract means the round trip for which section V measures 23.4 µs.",
+        "sm4.overhead_bound", "Encryption adds less than 20 µs of latency",
+        BELOW, ("measured", "published"), _overhead_of_the_papers_design,
+        assumes="The abstract means the same round trip that section V measures.",
         kind="slip",
     ),
 )  # fmt: skip

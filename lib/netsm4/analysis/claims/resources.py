@@ -6,18 +6,10 @@ from contextlib import suppress
 from functools import partial
 
 from netsm4.analysis import builds
+from netsm4.analysis.claims import rules
 from netsm4.analysis.claims.causes import CAUSES, EXTENDED_AES
 from netsm4.analysis.claims.facts import Facts
-from netsm4.analysis.claims.rules import (
-    ABOVE,
-    AT_LEAST,
-    AT_MOST,
-    BY_COMPILER,
-    COUNT,
-    SHARE,
-    Claim,
-    yes_or_no,
-)
+from netsm4.analysis.claims.rules import BY_COMPILER, COUNT, SHARE, Claim, yes_or_no
 from netsm4.analysis.exhibit import Skipped
 from netsm4.analysis.figures.choosing import PAPER, SHARES
 from netsm4.analysis.figures.relatives import TABLES
@@ -28,22 +20,22 @@ _NAMES = {
     "sram": "share of SRAM",
     "tcam": "share of TCAM",
     "vliw": "share of VLIW instructions",
-    "phv": "share of the PHV",
+    "phv": "share of the PHV (the space for packet headers)",
     "hash_units": "share of hash units",
-    "stages": "stages allocated",
-    "computing_stages": "stages that compute",
+    "stages": "pipeline stages allocated",
+    "computing_stages": "pipeline stages that compute the cipher",
 }
 
 
 def _cell(facts: Facts, design: str, column: str) -> float:
     if column == "phv" and design in PHV_BY_BITS and facts.source != "measured":
-        facts.note("Counted by bits, since the published share is no whole number of containers.")
+        facts.note("We count bits, since the published share is no whole number of PHV containers.")
         column = "phv_bits"
     return facts.resource(design, column)
 
 
 def table_row(row: str, program: str, columns: tuple[str, ...]) -> Iterator[Claim]:
-    """A claim for each cell in one row of a published table of resources."""
+    """Make a claim of each cell in one row of a published table of resources."""
     for column in columns:
         yield Claim(
             f"{row}.{column}",
@@ -56,7 +48,7 @@ def table_row(row: str, program: str, columns: tuple[str, ...]) -> Iterator[Clai
 
 
 def table_share(facts: Facts, program: str) -> float:
-    """The share of a pipe's logical tables that a program takes."""
+    """Return the share of a pipe's logical tables that a program takes."""
     stages = facts.take(facts.rows("stages", program), f"use of each stage by {program}")
     return 100 * sum(stage["tables"] for stage in stages) / TABLES
 
@@ -68,7 +60,9 @@ def _uses_most(facts: Facts) -> bool:
 
 def _least_phv(facts: Facts) -> bool:
     ours, chacha, aes = (facts.resource(name, "phv") for name in ("sm4-4x2", "chacha20", "aes-256"))
-    facts.note(f"Ours take {ours:.1f}%, {chacha:.1f}% and {aes:.1f}% of the containers.")
+    facts.note(
+        f"NET-SM4 takes {ours:.1f}% of the PHV, P4-ChaCha {chacha:.1f}% and P4-AES {aes:.1f}%."
+    )
     return ours < min(chacha, aes)
 
 
@@ -92,13 +86,13 @@ def _baseline_keys(facts: Facts, design: str, at_most: float) -> float:
     with suppress(Skipped):
         if facts.source != "measured" and facts.resource(design, "keys") == 1:
             facts.trail.untested = (
-                "A baseline built as published holds one key because we wrote it so, which shows "
-                "no limit. Only the authors' program could."
+                "Our builds of P4-ChaCha and P4-AES hold one key because we wrote them that way. "
+                "Only their authors' programs could show a real limit."
             )
             with suppress(Skipped):
                 other = Facts(facts.evidence, facts.source).hardened
                 held = other.most_keys(design)["keys"]
-                facts.note(f"Our hardened {design}, whose keys share tables, took {held:,}.", other)
+                facts.note(f"Our hardened build of {design} holds {held:,} keys.", other)
             return 1
     facts.trail.rows[:] = [row for row in facts.trail.rows if row["program"] != design]
     most = facts.most_keys(design)
@@ -112,7 +106,9 @@ def _keys_ranked(facts: Facts) -> bool:
     if any(builds.is_as_published(row["program"]) for row in found):
         found = facts.trail.rows[:] = [r for r in found if builds.is_as_published(r["program"])]
     facts.note(
-        "Keys taken: " + ", ".join(f"{row['program']} {row['keys']:,}" for row in found) + "."
+        "The builds hold these numbers of keys: "
+        + ", ".join(f"{row['program']} {row['keys']:,}" for row in found)
+        + "."
     )
     if len(found) < len(PAPER) or any(row["lower_bound"] for row in found):
         facts.trail.untested = "Not every build was tried up to its limit."
@@ -125,7 +121,9 @@ def _most_keys(facts: Facts) -> bool:
     ours = facts.most_keys("sm4-4x2")
     keys = ours["keys"]
     chacha, aes = (_baseline_keys(facts, design, keys - 1) for design in ("chacha20", "aes-256"))
-    facts.note(f"The builds that were compared took {keys:,}, {chacha:,} and {aes:,}.")
+    facts.note(
+        f"The keys held are {keys:,} by NET-SM4, {chacha:,} by P4-ChaCha and {aes:,} by P4-AES."
+    )
     if keys <= max(chacha, aes):  # One baseline with as many refutes it, whatever the other holds.
         facts.trail.untested = "No larger count was tried for NET-SM4." * ours["lower_bound"]
     return keys > max(chacha, aes)
@@ -135,38 +133,39 @@ _CELLS = (*SHARES, "computing_stages")
 
 CLAIMS = (
     yes_or_no(
-        "sm4.fits", "III-C1; IV-B", "All four configurations fit a Tofino 1",
+        "sm4.fits", "III-C1; IV-B", "All four configurations of NET-SM4 fit a Tofino 1",
         BY_COMPILER, lambda f: all([f.resource(program, "fits") for program in PAPER]),  # noqa: C419
     ),
     Claim(
-        "sm4.tables", "NET-SM4(4,2) has 2 x 4 x 4 x 2 T-tables",
+        "sm4.tables", "NET-SM4(4,2) uses 64 lookup tables (T-tables) for its rounds",
         COUNT, BY_COMPILER, lambda f: f.tables("sm4-4x2", r"block\d+[._]t[0-3]"),
     ),
     Claim(
-        "sm4.round_stages", "With T-tables, a round takes 5 stages",
+        "sm4.round_stages", "One round of SM4 takes 5 pipeline stages",
         COUNT, BY_COMPILER, lambda f: f.round_stages("sm4-4x2"),
     ),
     Claim(
         "sm4.4x2.keys", "NET-SM4(4,2) holds 3,838 keys",
-        AT_LEAST, BY_COMPILER, lambda f: _keys(f, "sm4-4x2"),
+        rules.AT_LEAST, BY_COMPILER, lambda f: _keys(f, "sm4-4x2"),
     ),
     Claim(
         "sm4.4x1.keys", "NET-SM4(4,1) holds 1,918 keys",
-        AT_LEAST, BY_COMPILER, lambda f: _keys(f, "sm4-4x1"),
+        rules.AT_LEAST, BY_COMPILER, lambda f: _keys(f, "sm4-4x1"),
     ),
     yes_or_no(
-        "sm4.keys_ranked", "IV-B", "Of the four, (4,2) holds the most keys and (4,1) the fewest",
+        "sm4.keys_ranked", "IV-B",
+        "Of the four configurations, NET-SM4(4,2) holds the most keys and NET-SM4(4,1) the fewest",
         BY_COMPILER, _keys_ranked,
-        "Our (4,1) has stages to spare, and the compiler spreads its key tables over them.",
+        "Our NET-SM4(4,1) leaves stages free, and the compiler fills them with more keys.",
     ),
     Claim(
         "chacha.keys", "P4-ChaCha holds only one key",
-        AT_MOST, BY_COMPILER, lambda f: _baseline_keys(f, "chacha20", f.number("chacha.keys")),
+        rules.AT_MOST, BY_COMPILER, lambda f: _baseline_keys(f, "chacha20", f.number("chacha.keys")),
         "P4-ChaCha compiles its key in; our ChaCha20 reads it from a table.",
     ),
     Claim(
         "aes.keys", "P4-AES holds at most 6 keys",
-        AT_MOST, BY_COMPILER, lambda f: _baseline_keys(f, "aes-256", f.number("aes.keys")),
+        rules.AT_MOST, BY_COMPILER, lambda f: _baseline_keys(f, "aes-256", f.number("aes.keys")),
         "The paper counts 32 new tables for each key; in ours, keys share the tables.",
     ),
     yes_or_no(
@@ -174,19 +173,21 @@ CLAIMS = (
         BY_COMPILER, _most_keys,
     ),
     yes_or_no(
-        "sm4.least_phv", "IV-A", "NET-SM4 takes less PHV than P4-ChaCha and P4-AES",
+        "sm4.least_phv", "IV-A",
+        "NET-SM4 takes less PHV (the space for packet headers) than P4-ChaCha and P4-AES",
         BY_COMPILER, _least_phv, EXTENDED_AES,
     ),
     yes_or_no(
-        "sm4.uses_most", "IV-B", "NET-SM4(4,2) takes the most of every resource, of the four",
+        "sm4.uses_most", "IV-B",
+        "Of the four configurations, NET-SM4(4,2) takes the most of every resource",
         BY_COMPILER, _uses_most,
     ),
     Claim(
-        "sm4.free_tables", "More than 40% of the tables stay free",
-        ABOVE, BY_COMPILER, lambda f: 100 - table_share(f, "sm4-4x2"),
+        "sm4.free_tables", "NET-SM4(4,2) leaves more than 40% of the switch's tables free",
+        rules.ABOVE, BY_COMPILER, lambda f: 100 - table_share(f, "sm4-4x2"),
     ),
     Claim(
-        "sm4.free_tcam", "Nearly 80% of the TCAM stays free",
+        "sm4.free_tcam", "NET-SM4(4,2) leaves nearly 80% of the TCAM free",
         SHARE, BY_COMPILER, lambda f: 100 - f.resource("sm4-4x2", "tcam"),
         CAUSES["sm4-4x2"]["tcam"],
     ),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from netsm4.analysis.claims.facts import Facts
+from netsm4.analysis.claims.spans import Span
 from netsm4.analysis.evidence import STALE
 
 
@@ -17,7 +18,7 @@ class Rule:
 
 
 def near(a: float, b: float, percent: float) -> bool:
-    """Whether `a` is within that share of `b`, the edge included."""
+    """Say whether `a` is within that share of `b`, the edge included."""
     return abs(a - b) <= abs(b) * percent / 100 + 1e-9
 
 
@@ -52,8 +53,8 @@ BY_COMPILER = ("measured", "compiler", "compiler" + STALE)
 BY_EMULATION = ("measured", "emulated")
 BY_ARITHMETIC = ("published",)  # on a standard or a paper's own figures, which can only refute
 
-MODEL_ASSUMES_IT = "The model assumes this, so it cannot test it."
-BUILT_SO = "We built it so, from the paper's text: the run shows only that this works."
+MODEL_ASSUMES_IT = "Our model takes this for granted, so only a measurement can test it."
+BUILT_SO = "We wrote our program to do this because the paper says so. It is no independent test."
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Claim:
     text: str
     rule: Rule
     sources: tuple[str, ...]
-    find: Callable[[Facts], float]
+    find: Callable[[Facts], Span | float]
     reason: str = ""
     section: str = ""
     number: str = ""
@@ -81,9 +82,9 @@ def yes_or_no(
     section: str,
     text: str,
     sources: tuple[str, ...],
-    find: Callable[[Facts], bool],
+    find: Callable[[Facts], Span | bool],
     reason: str = "",
     assumes: str = "",
 ) -> Claim:
-    """A claim that is true or false."""
+    """Make a claim that is true or false."""
     return Claim(name, text, YES, sources, find, reason, section, assumes=assumes)

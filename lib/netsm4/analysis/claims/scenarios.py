@@ -1,4 +1,4 @@
-"""The model again, with what no source confirms and what the papers leave open set otherwise."""
+"""Rerun the model with other values of what is unconfirmed, or not stated in the papers."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -28,11 +28,11 @@ class Scenario:
         return cost_range(SHIPPED[program], counted)[self.choices == "dearest"]
 
     def scale(self, row: Mapping[Any, Any], column: str, counted: Cost) -> float:
-        """What this scenario multiplies a modelled rate or latency by."""
+        """Return what this scenario multiplies a modelled rate or latency by."""
         cost = self.cost(row["program"], counted)
         if column == "latency_us":
             return latency_ns(cost, row["port_gbps"]) / latency_ns(counted, row["port_gbps"])
-        if column not in ("gbps", "mpps"):
+        if column != "gbps":
             return 1
         loop_ports = {"front": 0, "internal": 0, row["port_kind"]: int(row["loop_ports"])}
         inputs = 1 if pd.isna(row["input_ports"]) else int(row["input_ports"])

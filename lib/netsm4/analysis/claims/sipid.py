@@ -2,22 +2,14 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import combinations
 
+from netsm4.analysis.claims import rules
 from netsm4.analysis.claims.aes import INTERNAL_PORTS
 from netsm4.analysis.claims.facts import Facts
 from netsm4.analysis.claims.resources import table_row
-from netsm4.analysis.claims.rules import (
-    BY_ARITHMETIC,
-    BY_COMPILER,
-    BY_EMULATION,
-    BY_MODEL,
-    COUNT,
-    RATE,
-    RATIO,
-    Claim,
-    yes_or_no,
-)
-from netsm4.analysis.exhibit import Skipped
+from netsm4.analysis.claims.rules import BY_ARITHMETIC, BY_EMULATION, COUNT, RATE, Claim, yes_or_no
+from netsm4.analysis.claims.spans import Span, every
 from netsm4.analysis.figures.choosing import SHARES
 from netsm4.ciphers.siphash import State, halfsiphash_state, sipid_state
 from netsm4.ciphers.sm4 import rotl
@@ -33,7 +25,7 @@ TABLE_4: tuple[Quarter, ...] = ((0, 1, 5, 16), (2, 3, 8, 0), (0, 3, 7, 0), (2, 1
 
 
 def sip_round(state: State, quarters: tuple[Quarter, ...]) -> list[int]:
-    """One round, with its steps in this order."""
+    """Compute one round, with its steps in this order."""
     v = list(state)
     for a, b, n, m in quarters:
         v[a] = (v[a] + v[b]) % 2**32
@@ -46,7 +38,7 @@ def _tables_agree(_: Facts) -> bool:
     return sip_round(state, TABLE_3) == sip_round(state, TABLE_4)
 
 
-def _rate(facts: Facts, size: int, program: str = "sipid") -> float:
+def _rate(facts: Facts, size: int, program: str = "sipid") -> Span:
     return facts.rate(program, size, loop_ports=2, unit="mpps")
 
 
@@ -55,18 +47,16 @@ def _follows_the_formulas(facts: Facts) -> bool:
     return both and all(facts.loops("sipid-ingress", size) == size / 4 + 1 for size in _SIZES)
 
 
-def _falls(facts: Facts) -> bool:
-    rates = facts.rates("sipid", loop_ports=2, unit="mpps")
-    if len(rates) < 2:
-        raise Skipped("no second input length of sipid")
-    return bool((rates.diff().dropna() < 0).all())
+def _falls(facts: Facts) -> Span:
+    rates = facts.at_each_size(facts.rates("sipid", 2, "mpps"), sizes=_SIZES).values()
+    return every(shorter > longer for (shorter,), (longer,) in combinations(rates, 2))
 
 
 def _one_loop_bound(facts: Facts) -> float:
     return facts.number("sipid.loop_gbps") * 1e3 / wire_bits(SHORTEST_FRAME_BYTES.value)
 
 
-_ONE_RATE = "The model gives an internal port one rate for all frames, and this needs a higher one."
+_ONE_RATE = "This rate needs a faster internal loop port than the other published results imply."
 
 CLAIMS = (
     Claim(
@@ -74,7 +64,7 @@ CLAIMS = (
         COUNT, BY_EMULATION, lambda f: f.loops("sipid", 8),
     ),
     Claim(
-        "sipid.16.loops", "With both gresses, an input of 16 B loops twice",
+        "sipid.16.loops", "With ingress and egress, an input of 16 B loops twice",
         COUNT, BY_EMULATION, lambda f: f.loops("sipid", 16),
     ),
     Claim(
@@ -82,41 +72,43 @@ CLAIMS = (
         COUNT, BY_EMULATION, lambda f: f.loops("sipid-ingress", 16),
     ),
     yes_or_no(
-        "sipid.loop_formulas", "3.1", "w words loop w/2 times, or w + 1 times with ingress only",
+        "sipid.loop_formulas", "3.1",
+        "An input of w words loops w/2 times, or w + 1 times with ingress only",
         BY_EMULATION, _follows_the_formulas,
     ),
     Claim(
-        "sipid.round_stages", "A round takes 4 stages",
-        COUNT, BY_COMPILER, lambda f: f.round_stages("sipid-ingress"),
+        "sipid.round_stages", "One round takes 4 pipeline stages",
+        COUNT, rules.BY_COMPILER, lambda f: f.round_stages("sipid-ingress"),
     ),
     *(
         Claim(
-            f"sipid.{size}.mpps", f"Peak hash rate for {size} B",
-            RATE, BY_MODEL, partial(_rate, size=size), _ONE_RATE, assumes=INTERNAL_PORTS,
+            f"sipid.{size}.mpps", f"The peak hash rate with inputs of {size} B",
+            RATE, rules.BY_MODEL, partial(_rate, size=size), _ONE_RATE, assumes=INTERNAL_PORTS,
         )
         for size in _SIZES
     ),
     Claim(
-        "sipid.egress_gain", "Using both gresses triples the peak rate",
-        RATIO, BY_MODEL, lambda f: _rate(f, 16) / _rate(f, 16, "sipid-ingress"),
-        "The model follows the loops, 5 against 2. The paper gives no number for ingress alone.",
+        "sipid.egress_gain", "Using egress as well as ingress triples the peak rate",
+        rules.RATIO, rules.BY_MODEL, lambda f: _rate(f, 16) / _rate(f, 16, "sipid-ingress"),
+        "The loops fall from 5 to 2, so the model gives about 2.5 times. The paper gives no rate "
+        "for ingress alone.",
         assumes=INTERNAL_PORTS,
     ),
-    yes_or_no("sipid.falls", "4", "The hash rate falls as the input grows", BY_MODEL, _falls),
+    yes_or_no("sipid.falls", "4", "The hash rate falls as the input grows", rules.BY_MODEL, _falls),
     *table_row("sipid.table5.ingress", "sipid-ingress", SHARES),
     *table_row("sipid.table5.both", "sipid", SHARES),
 )  # fmt: skip
 
 _SLIPS = (
     Claim(
-        "sipid.one_loop_bound", "200 Gbps of looping bounds one loop at 319.6 Mpps",
+        "sipid.one_loop_bound", "With one loop, 200 Gbps of loop ports allow at most 319.6 Mpps",
         RATE, BY_ARITHMETIC, _one_loop_bound,
-        "The paper takes a gigabit as 2^30 bits, and Ethernet as 10^9.",
+        "The paper counts a gigabit as 2^30 bits, but Ethernet's gigabit is 10^9 bits.",
     ),
     yes_or_no(
         "sipid.is_halfsiphash", "2, Table 2", "SipID computes HalfSipHash",
         BY_ARITHMETIC, lambda _: sipid_state(bytes(8)) == halfsiphash_state(bytes(8)),
-        "It starts from other constants than the reference. It also reads big-endian words, adds "
+        "It starts from other constants than HalfSipHash. It also reads big-endian words, adds "
         "no length word, and returns the xor of all four words.",
     ),
     yes_or_no(

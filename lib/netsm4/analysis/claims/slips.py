@@ -5,14 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from netsm4.analysis.claims.facts import Facts
-from netsm4.analysis.claims.rules import (
-    BY_ARITHMETIC,
-    BY_EMULATION,
-    COUNT,
-    RATE,
-    Claim,
-    yes_or_no,
-)
+from netsm4.analysis.claims.rules import BY_ARITHMETIC, BY_EMULATION, COUNT, RATE, Claim, yes_or_no
 from netsm4.ciphers import sm4
 from netsm4.model.ports import CHACHA_SPLIT, SM4_SPLIT, throughput
 
@@ -24,7 +17,7 @@ _SRAMS, _SRAM_BITS = 960, 1024 * 128  # in a pipe of Tofino 1
 
 
 def gives_the_example(new_word: Callable[[int, int], int]) -> bool:
-    """Whether rounds that append `new_word(X0, X1 ^ X2 ^ X3 ^ rk)` give the standard's example."""
+    """Test rounds that append `new_word(X0, X1 ^ X2 ^ X3 ^ rk)` on the standard's example."""
     x0, x1, x2, x3 = struct.unpack(">4I", _KEY)
     for rk in sm4.round_keys(_KEY):
         x0, x1, x2, x3 = x1, x2, x3, new_word(x0, x1 ^ x2 ^ x3 ^ rk)
@@ -32,7 +25,7 @@ def gives_the_example(new_word: Callable[[int, int], int]) -> bool:
 
 
 def looked_up(a: int, mask: int, shifts: tuple[int, ...]) -> int:
-    """Algorithm 1. An index past the end of a table wraps, which is the kindest reading."""
+    """Follow Algorithm 1. An index past the end of a table wraps, which is the kindest reading."""
     t0, t1, t2, t3 = (
         table[(a >> shift & mask) % len(table)]
         for table, shift in zip(sm4.T_TABLES, shifts, strict=True)
@@ -45,24 +38,26 @@ def _round_key_bytes(_: Facts) -> float:
 
 
 def _restoring_loops(facts: Facts) -> float:
-    """Passes beyond those that the rounds need, for the largest payload."""
-    passes, number = facts.passes("sm4-4x2"), facts.number
-    groups = passes.index[-1] / number("sm4.group_bytes")
-    return passes.iloc[-1] - groups * number("sm4.rounds") / number("sm4.pass_rounds")
+    """Count the passes beyond those that the rounds need, for the largest payload."""
+    passes, number = facts.passes("sm4-4x2").values, facts.number
+    groups = max(passes) / number("sm4.group_bytes")
+    return passes[max(passes)].value - groups * number("sm4.rounds") / number("sm4.pass_rounds")
 
 
 def _ctr_rate(facts: Facts) -> float:
-    """The paper's passes, with the least that CTR adds: a state as long as the payload's group."""
+    """Model the paper's passes with the least that CTR adds to a frame, which is 64 B of state."""
     ecb = facts.cost("sm4-4x2", 64)
     ctr = replace(ecb, loop_frame_bytes=ecb.loop_frame_bytes + int(facts.number("sm4.group_bytes")))
-    facts.note(f"That frame is {ctr.loop_frame_bytes} B, against {ecb.loop_frame_bytes} B for ECB.")
+    facts.note(
+        f"A CTR frame has {ctr.loop_frame_bytes} B, and an ECB frame {ecb.loop_frame_bytes} B."
+    )
     return throughput(ctr).gbps
 
 
 def _equal_ports(facts: Facts) -> bool:
     ours = facts.number("sm4.thirty_ports.gbps") / SM4_SPLIT.front
     theirs = facts.number("chacha.twenty_nine_ports.gbps") / CHACHA_SPLIT.front
-    facts.note(f"For each port the gain is {100 * (ours / theirs - 1):.0f}%.")
+    facts.note(f"Per loop port, the gain is {100 * (ours / theirs - 1):.0f}%.")
     return facts.number("sm4.loop_ports") == facts.number("sm4.chacha_loop_ports")
 
 
@@ -72,7 +67,7 @@ def _one_build(facts: Facts) -> bool:
     left = round(number("sm4.table2.4x2.sram") / 100 * _SRAMS - number("sm4.tables"))
     needed = number("sm4.4x2.keys") * 2 * sm4.ROUNDS * 32 / _SRAM_BITS
     facts.note(
-        f"The table leaves {left} SRAMs for keys, and the round keys alone need {needed:.0f}."
+        f"Table II leaves {left} blocks of SRAM for keys, but that many keys need {needed:.0f}."
     )
     return needed <= left
 
@@ -89,54 +84,54 @@ def _ports_for_each_input(facts: Facts) -> float:
 _SLIPS = (
     Claim(
         "sm4.round_key_bytes", "A round key has 16 bytes",
-        COUNT, BY_ARITHMETIC, _round_key_bytes, "The standard's key schedule gives 32-bit words.",
+        COUNT, BY_ARITHMETIC, _round_key_bytes, "In the standard, a round key has 4 bytes.",
     ),
     yes_or_no(
-        "sm4.equation_4", "II-B, Eq. 4", "The new word of a round is C",
+        "sm4.equation_4", "II-B, Eq. 4", "A round's output word is C, as in Eq. 4",
         BY_ARITHMETIC, lambda _: gives_the_example(lambda x0, a: sm4.T(a)),
-        "As written it does not give the standard's example. The new word is X0 xor C.",
+        "With Eq. 4 as printed, SM4 fails the standard's test vector. The output word is X0 xor C.",
     ),
     yes_or_no(
-        "sm4.algorithm_1_mask", "III-A, Algorithm 1", "The mask of a lookup is 2 << m - 1",
+        "sm4.algorithm_1_mask", "III-A, Algorithm 1", "A table lookup masks with 2 << m - 1",
         BY_ARITHMETIC,
         lambda _: gives_the_example(lambda x0, a: x0 ^ looked_up(a, 2 << 8 - 1, (24, 16, 8, 0))),
-        "As written it does not give the standard's example. The mask is (1 << m) - 1.",
+        "With that mask, SM4 fails the standard's test vector. The right mask is (1 << m) - 1.",
     ),
     yes_or_no(
-        "sm4.algorithm_1_order", "III-A, Algorithm 1", "T0 takes the lowest byte",
+        "sm4.algorithm_1_order", "III-A, Algorithm 1", "Table T0 looks up the lowest byte",
         BY_ARITHMETIC,
         lambda _: gives_the_example(lambda x0, a: x0 ^ looked_up(a, 0xFF, (0, 8, 16, 24))),
-        "As written it does not give the standard's example. By Eq. 7, T0 takes the highest.",
+        "In that order, SM4 fails the standard's test vector. By Eq. 7, T0 takes the highest byte.",
     ),
     Claim(
         "sm4.restoring_loops", "One more loop restores the order of the blocks",
         COUNT, BY_EMULATION, _restoring_loops,
-        "The 7 loops of section IV-A leave no room for it, and one group needs none. Rotating on "
-        "the first parse too saves it for longer payloads.",
+        "The 7 loops that section IV-A counts are all needed for the rounds. A 64 B payload is "
+        "never reordered, and a longer one ends in order if the first pass reorders it too.",
     ),
     Claim(
-        "sm4.ctr_rate", "The mode may be CTR as well as ECB, at 7.365 Gbps",
+        "sm4.ctr_rate", "The rate of 7.365 Gbps holds in CTR mode as well as in ECB mode",
         RATE, ("modelled",), _ctr_rate,
         "CTR carries the cipher's state beside the payload, so the published rate fits only ECB.",
         number="sm4.one_port.gbps",
     ),
     yes_or_no(
-        "sm4.equal_ports", "IV-A", "The gain of 106.96% compares like with like",
-        BY_ARITHMETIC, _equal_ports, "It sets 30 loop ports against 29.",
+        "sm4.equal_ports", "IV-A", "The gain of 106.96% compares equal numbers of ports",
+        BY_ARITHMETIC, _equal_ports, "NET-SM4 had 30 loop ports, and P4-ChaCha had 29.",
     ),
     Claim(
-        "sm4.loop_ports_per_input", "The split leaves 6 loop ports for each input port",
-        COUNT, BY_ARITHMETIC, _ports_for_each_input, "The same sentence gives 30 and 4.",
+        "sm4.loop_ports_per_input", "The switch has 6 loop ports for each input port",
+        COUNT, BY_ARITHMETIC, _ports_for_each_input, "The same sentence gives 30 and 4 ports.",
     ),
     yes_or_no(
-        "sm4.one_build", "IV-B", "3,838 keys and 10.10% of SRAM are of one build",
+        "sm4.one_build", "IV-B", "One build holds 3,838 keys in 10.10% of the SRAM",
         BY_ARITHMETIC, _one_build,
-        assumes="Each key is held in both modes. In one mode it takes half as much.",
+        assumes="Each key is stored twice, once to encrypt and once to decrypt.",
     ),
     yes_or_no(
-        "sm4.parameter_order", "IV-B", "In NET-SM4(m, n), the rounds of a gress come first",
+        "sm4.parameter_order", "IV-B", "In the name NET-SM4(m, n), m is the number of rounds",
         BY_ARITHMETIC, _rounds_come_first,
-        "Table II gives (4,1) the 5 stages of one round, so blocks come first.",
+        "In Table II, (4,1) takes the 5 stages of one round, so m is the number of blocks.",
     ),
 )  # fmt: skip
 CLAIMS = tuple(replace(claim, kind="slip") for claim in _SLIPS)

@@ -1,32 +1,19 @@
 """NET-SM4's claims on loops, throughput and latency."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import combinations
 
-import pandas as pd
+import numpy as np
 
-from netsm4.analysis.claims.facts import Facts
-from netsm4.analysis.claims.rules import (
-    AT_LEAST,
-    AT_MOST,
-    BUILT_SO,
-    BY_EMULATION,
-    BY_MEASUREMENT,
-    BY_MODEL,
-    COUNT,
-    GAIN,
-    LATENCY_PERCENT,
-    MODEL_ASSUMES_IT,
-    RATE,
-    RATE_PERCENT,
-    RATIO,
-    RATIO_PERCENT,
-    Claim,
-    near,
-    yes_or_no,
-)
+from netsm4.analysis.claims import rules
+from netsm4.analysis.claims.facts import Facts, Series
+from netsm4.analysis.claims.rules import BY_EMULATION, BY_MODEL, COUNT, Claim, yes_or_no
 from netsm4.analysis.claims.scenarios import Scenario
+from netsm4.analysis.claims.spans import Span, combined, every
 from netsm4.analysis.exhibit import Skipped
 from netsm4.analysis.figures.choosing import PAPER
 from netsm4.analysis.peaks import too_few_inputs
@@ -35,38 +22,39 @@ from netsm4.model.ports import CHACHA_SPLIT, SM4_SPLIT, payload_gbps, throughput
 SM4 = "sm4-4x2"
 
 
-def _largest_gain(facts: Facts, ours: pd.Series, theirs: pd.Series) -> float:
-    ours, theirs = facts.at_common_sizes(ours, theirs)
-    gains = 100 * (ours / theirs - 1)
-    facts.note(f"The gain is largest at {gains.fillna(0).idxmax()} B.")
-    return gains.max(skipna=False)
+def _largest_gain(facts: Facts, theirs_of: Callable[[Facts], Series]) -> Span:
+    rows = facts.at_each_size(facts.rates(SM4), theirs_of(facts))
+    gains = {size: (ours / theirs - 1) * 100 for size, (ours, theirs) in rows.items()}
+    largest = combined(np.max, gains.values())
+    size = next(size for size, gain in gains.items() if gain.value == largest.value)
+    facts.note(f"Of the payloads in the data, the gain is largest at {size} B.")
+    return largest
 
 
-def _aes(facts: Facts) -> pd.Series:
+def _aes(facts: Facts) -> Series:
     """P4-AES takes one block. NET-SM4 compares with an extension to several, as our hardened is."""
     return facts.hardened.rates("aes-256")
 
 
-def _gain_over_aes(facts: Facts) -> float:
-    ours = facts.rates(SM4)
-    gain = _largest_gain(facts, ours, _aes(facts))
+def _gain_over_aes(facts: Facts) -> Span:
+    gain = _largest_gain(facts, _aes)
     if facts.source == "modelled":
         with suppress(Skipped):
             alone = Facts(facts.evidence, facts.source)
-            gbps = alone.rate("aes-256", 16)
+            ours, theirs = alone.rate(SM4, 64).value, alone.rate("aes-256", 16).value
             facts.note(
-                f"With one block in a packet, as its own paper has it, P4-AES gives {gbps:.3g} "
-                f"Gbps, and the gain is {100 * (ours.max() / gbps - 1):.0f}%.",
+                f"P4-AES as its own paper describes it takes one block per packet, and gives "
+                f"{theirs:.3g} Gbps. The gain over that is {100 * (ours / theirs - 1):.0f}%.",
                 alone,
             )
     return gain
 
 
-def _at_peak(facts: Facts) -> list[pd.Series]:
+def _at_peak(facts: Facts) -> list[Series]:
     return [facts.rates(SM4, SM4_SPLIT.front), facts.rates("chacha20", CHACHA_SPLIT.front)]
 
 
-def _peak(facts: Facts) -> float:
+def _peak(facts: Facts) -> Span:
     gbps = facts.rate(SM4, 64, SM4_SPLIT.front)
     if reason := too_few_inputs(facts.trail.rows[-1]):
         facts.trail.untested = f"{reason.capitalize()}."
@@ -79,71 +67,75 @@ def _peak(facts: Facts) -> float:
                 payload_gbps(throughput(cost, SM4_SPLIT).caps["input ports"], 64) for cost in costs
             )
             facts.note(
-                f"This much is certain: the paper's {SM4_SPLIT.inputs} input ports carry at most "
+                f"In any case, the paper's {SM4_SPLIT.inputs} input ports carry at most "
                 f"{ours:.0f} Gbps of payload in {costs[0].frame_bytes} B frames"
-                + f", and {most:.0f} in the smallest that its text allows" * (most > ours)
+                + f", and {most:.0f} in the smallest frames that its text allows" * (most > ours)
                 + ".",
                 counted,
             )
     return gbps
 
 
-def _peak_gain(facts: Facts) -> float:
-    return 100 * (_peak(facts) / facts.rate("chacha20", 64, CHACHA_SPLIT.front) - 1)
+def _peak_gain(facts: Facts) -> Span:
+    return (_peak(facts) / facts.rate("chacha20", 64, CHACHA_SPLIT.front) - 1) * 100
 
 
 def _largest_payload(facts: Facts) -> float:
-    """The largest that went through the switch encrypted, and came back as it was."""
+    """Find the largest payload that went through the switch encrypted, and came back as it was."""
     offered = facts.take(facts.rows("carried", SM4, packet="data"), f"payloads offered to {SM4}")
     largest = max((row["payload_bytes"] for row in offered if row["carried"]), default=0)
     if refused := [row["payload_bytes"] for row in offered if row["payload_bytes"] > largest]:
-        facts.note(f"{min(refused)} B was offered too, and not carried.")
+        facts.note(f"A payload of {min(refused)} B was offered too, and was dropped.")
     return largest
 
 
-def _first_is_highest(facts: Facts, series: list[pd.Series]) -> bool:
-    first, *others = facts.at_common_sizes(*series)
-    return all((first > other).all() for other in others)
+def _first_is_highest(facts: Facts, series: list[Series]) -> Span:
+    rows = facts.at_each_size(*series).values()
+    return every(first > other for first, *others in rows for other in others)
 
 
-def _falls(facts: Facts, series: list[pd.Series]) -> bool:
-    series = facts.at_common_sizes(*series)
-    if len(series[0]) < 2:
-        raise Skipped(f"no second payload in the {series[0].name}")
-    return all(rates.iloc[-1] < rates.iloc[0] for rates in series)
+def _lowest_latency(facts: Facts) -> Span:
+    rows = facts.at_each_size(*map(facts.latencies, PAPER)).values()
+    return every(other > first for first, *others in rows for other in others)
 
 
-def _three_systems(facts: Facts) -> list[pd.Series]:
+def _falls(facts: Facts, series: list[Series]) -> Span:
+    curves = zip(*facts.at_each_size(*series).values(), strict=True)
+    return every(earlier > later for curve in curves for earlier, later in combinations(curve, 2))
+
+
+def _three_systems(facts: Facts) -> list[Series]:
     return [facts.rates(SM4), facts.rates("chacha20"), _aes(facts)]
 
 
-def _alike(facts: Facts, a: pd.Series, b: pd.Series, percent: float) -> bool:
-    return all(near(x, y, percent) for x, y in zip(*facts.at_common_sizes(a, b), strict=True))
+def _alike(facts: Facts, series_of: Callable[[str], Series], percent: float) -> Span:
+    """Compare (2,2) with (4,1)."""
+    rows = facts.at_each_size(series_of("sm4-2x2"), series_of("sm4-4x1")).values()
+    return every(one.within(percent, of=other) for one, other in rows)
 
 
-def _twice(facts: Facts) -> float:
+def _twice(facts: Facts) -> Span:
     """The paper says "almost always", so the median over payloads stands for them."""
-    both, one = facts.at_common_sizes(facts.rates(SM4), facts.rates("sm4-4x1"))
-    return (both / one).median(skipna=False)
+    rows = facts.at_each_size(facts.rates(SM4), facts.rates("sm4-4x1")).values()
+    return combined(np.median, (two_rounds / one_round for two_rounds, one_round in rows))
 
 
-def _linear(facts: Facts) -> bool:
-    many = _peak(facts)
-    return near(many, SM4_SPLIT.front * facts.rate(SM4, 64), RATIO_PERCENT)
+def _linear(facts: Facts) -> Span:
+    return _peak(facts).within(rules.RATIO_PERCENT, of=facts.rate(SM4, 64) * SM4_SPLIT.front)
 
 
-def _latency_range(facts: Facts) -> pd.Series:
-    return facts.at_common_sizes(facts.latencies(SM4))[0]
+def _latencies(facts: Facts) -> list[Span]:
+    return [latency for (latency,) in facts.at_each_size(facts.latencies(SM4)).values()]
 
 
-def _least_latency(facts: Facts) -> float:
-    least = _latency_range(facts).min()
+def _least_latency(facts: Facts) -> Span:
+    least = combined(np.min, _latencies(facts))
     if facts.source == "modelled":
         facts.trail.bounds = (
-            least,
+            least.value,
             math.inf,
             "The model counts only the time inside the switch, with empty queues. The paper does "
-            "not say where it took the time, and a host adds its own.",
+            "not say where it measured latency, and measuring at a host would add time.",
         )
     return least
 
@@ -156,125 +148,131 @@ def _aes_loops_more(facts: Facts) -> bool:
 def _state_bytes(facts: Facts) -> bool:
     cost = facts.cost("chacha20", 64)
     extra = cost.loop_frame_bytes - cost.payload_bytes
-    facts.note(f"Its looping frame has {extra} B beside the payload.")
+    facts.note(f"Its recirculating frame carries {extra} B besides the payload.")
     return extra >= facts.number("sm4.chacha_state_bytes")
 
 
 _FRAME = (
-    "The paper gives no frame. We chose Ethernet, IPv4 and ENC knowing its result, so this is a "
-    "consistent reading, not a validation."
+    "The paper does not give its frame format. We chose the headers already knowing its result, "
+    "so the agreement shows that the result is plausible, and is not a validation."
 )
-_AES = "Our hardened AES-256, in P4-AES's frame, stands for the paper's P4-AES of several blocks."
-_PIPES = "The switch's pipes and their packet rate, which no source gives, decide this."
-_INSIDE = "The time is taken inside the switch, and a pass is as long as P4EAD's."
+_AES = (
+    "The paper compares with a version of P4-AES that takes several blocks per packet, which is "
+    "not public. Our own AES-256 for several blocks takes its place."
+)
+_PIPES = "The paper does not say how many pipes its switch has, or how fast they are."
+_INSIDE = "Latency is taken inside the switch, and a pass takes as long as was measured for P4EAD."
 
 CLAIMS = (
     Claim(
-        "sm4.loops", "NET-SM4(4,2) loops 7 times for 64 B",
+        "sm4.loops", "NET-SM4(4,2) recirculates (loops) a 64 B payload 7 times",
         COUNT, BY_EMULATION, lambda f: f.loops(SM4, 64),
     ),
     Claim(
-        "sm4.pass_rounds", "Each pass of (4,2) does 4 rounds, on four blocks at once",
+        "sm4.pass_rounds", "NET-SM4(4,2) does 4 rounds of SM4 in each pass through the switch",
         COUNT, BY_EMULATION, lambda f: f.number("sm4.rounds") / f.cost(SM4, 64).passes,
     ),
     Claim(
-        "sm4.largest_payload", "Payloads go up to 384 B",
-        AT_LEAST, BY_EMULATION, _largest_payload, assumes=BUILT_SO,
+        "sm4.largest_payload", "NET-SM4 encrypts payloads of up to 384 B",
+        rules.AT_LEAST, BY_EMULATION, _largest_payload, assumes=rules.BUILT_SO,
     ),
     Claim(
-        "sm4.chacha_loops", "P4-ChaCha loops 10 times for 64 B",
+        "sm4.chacha_loops", "P4-ChaCha loops a 64 B payload 10 times",
         COUNT, BY_EMULATION, lambda f: f.loops("chacha20", 64),
     ),
     Claim(
-        "sm4.chacha_resubmits", "P4-ChaCha also needs a resubmit",
-        COUNT, BY_EMULATION, lambda f: f.cost("chacha20", 64).resubmits, assumes=BUILT_SO,
+        "sm4.chacha_resubmits", "P4-ChaCha also resubmits each packet once",
+        COUNT, BY_EMULATION, lambda f: f.cost("chacha20", 64).resubmits, assumes=rules.BUILT_SO,
     ),
     yes_or_no(
         "sm4.chacha_state", "II-C; IV-A", "P4-ChaCha carries 64 B of state in a looping packet",
-        BY_EMULATION, _state_bytes, assumes=BUILT_SO,
+        BY_EMULATION, _state_bytes, assumes=rules.BUILT_SO,
     ),
     yes_or_no(
-        "sm4.aes_loops_more", "IV-A", "P4-AES loops more often than either for 64 B",
+        "sm4.aes_loops_more", "IV-A", "For 64 B, P4-AES loops more than NET-SM4 and P4-ChaCha",
         BY_EMULATION, _aes_loops_more, assumes=_AES,
     ),
     yes_or_no(
-        "sm4.equal_loops", "IV-B", "NET-SM4(2,2) and (4,1) loop equally often",
-        BY_EMULATION,
-        lambda f: _alike(f, f.passes("sm4-2x2"), f.passes("sm4-4x1"), 0),
+        "sm4.equal_loops", "IV-B", "NET-SM4(2,2) and NET-SM4(4,1) loop equally often",
+        BY_EMULATION, lambda f: _alike(f, f.passes, 0),
     ),
     Claim(
-        "sm4.one_port.gbps", "NET-SM4(4,2) reaches 7.365 Gbps at 64 B on one loop port",
-        RATE, BY_MODEL, lambda f: f.rate(SM4, 64),
-        "The paper gives neither its looping frame nor the kind of port.", assumes=_FRAME,
+        "sm4.one_port.gbps", "NET-SM4(4,2) reaches 7.365 Gbps with 64 B payloads on one loop port",
+        rules.RATE, BY_MODEL, lambda f: f.rate(SM4, 64),
+        "The paper gives neither its frame format nor the kind of loop port.", assumes=_FRAME,
     ),
     Claim(
-        "sm4.gain_over_chacha", "On one loop port, (4,2) beats P4-ChaCha by up to 104.58%",
-        GAIN, BY_MODEL, lambda f: _largest_gain(f, f.rates(SM4), f.rates("chacha20")),
-        "Both rates follow the looping frames, and the paper does not give its own.",
-        assumes="The same frame for NET-SM4, and the size of P4-ChaCha's own.",
+        "sm4.gain_over_chacha", "On one loop port, NET-SM4 is up to 104.58% faster than P4-ChaCha",
+        rules.GAIN, BY_MODEL, partial(_largest_gain, theirs_of=lambda f: f.rates("chacha20")),
+        "Both rates depend on the size of the looping frame, which the paper does not give.",
+        assumes=f"{_FRAME} P4-ChaCha's frame has the size of its authors' own.",
     ),
     Claim(
-        "sm4.gain_over_aes", "On one loop port, (4,2) beats P4-AES by up to 293.85%",
-        GAIN, BY_MODEL, _gain_over_aes,
-        "The paper takes its baseline from P4-ChaCha's paper.", assumes=_AES,
+        "sm4.gain_over_aes", "On one loop port, NET-SM4 is up to 293.85% faster than P4-AES",
+        rules.GAIN, BY_MODEL, _gain_over_aes,
+        "The paper takes the rate of P4-AES from the paper on P4-ChaCha.", assumes=_AES,
     ),
     yes_or_no(
-        "sm4.fastest", "IV-A", "On one loop port, (4,2) beats both at every payload",
+        "sm4.fastest", "IV-A",
+        "On one loop port, NET-SM4 is faster than P4-ChaCha and P4-AES at every payload size",
         BY_MODEL, lambda f: _first_is_highest(f, _three_systems(f)), assumes=_AES,
     ),
     yes_or_no(
-        "sm4.all_fall", "IV-A", "The throughput of all three falls as the payload grows",
+        "sm4.all_fall", "IV-A", "NET-SM4, P4-ChaCha and P4-AES all slow down as the payload grows",
         BY_MODEL, lambda f: _falls(f, _three_systems(f)), assumes=_AES,
     ),
     Claim(
         "sm4.thirty_ports.gbps", "NET-SM4(4,2) reaches 214 Gbps on 30 loop ports",
-        RATE, BY_MODEL, _peak,
-        assumes=f"{_PIPES} Its four input ports cannot carry quite that much.",
+        rules.RATE, BY_MODEL, _peak, assumes=_PIPES,
     ),
     Claim(
-        "sm4.gain_over_chacha_all_ports", "At its peak, (4,2) beats P4-ChaCha by 106.96%",
-        GAIN, BY_MODEL, _peak_gain, assumes=_PIPES,
+        "sm4.gain_over_chacha_all_ports",
+        "With all ports in use, NET-SM4 is 106.96% faster than P4-ChaCha",
+        rules.GAIN, BY_MODEL, _peak_gain, assumes=_PIPES,
     ),
     yes_or_no(
-        "sm4.fastest_at_peak", "IV-A", "At its peak, (4,2) beats P4-ChaCha at every payload",
+        "sm4.fastest_at_peak", "IV-A",
+        "With all ports in use, NET-SM4 is faster than P4-ChaCha at every payload size",
         BY_MODEL, lambda f: _first_is_highest(f, _at_peak(f)),
     ),
     yes_or_no(
-        "sm4.linear", "IV-B", "More loop ports bring a linear gain, up to the paper's 30",
+        "sm4.linear", "IV-B", "Throughput grows in proportion to the loop ports, up to 30 of them",
         BY_MODEL, _linear, assumes=_PIPES,
     ),
     yes_or_no(
-        "sm4.best_configuration", "IV-B", "(4,2) is the fastest configuration at every payload",
+        "sm4.best_configuration", "IV-B",
+        "NET-SM4(4,2) is the fastest of the four configurations at every payload size",
         BY_MODEL, lambda f: _first_is_highest(f, [f.rates(p) for p in PAPER]),
     ),
     yes_or_no(
-        "sm4.equal_throughput", "IV-B", "NET-SM4(2,2) and (4,1) have comparable throughput",
-        BY_MODEL, lambda f: _alike(f, f.rates("sm4-2x2"), f.rates("sm4-4x1"), RATE_PERCENT),
+        "sm4.equal_throughput", "IV-B", "NET-SM4(2,2) and NET-SM4(4,1) have similar throughput",
+        BY_MODEL, lambda f: _alike(f, f.rates, rules.RATE_PERCENT),
     ),
     yes_or_no(
-        "sm4.configurations_fall", "IV-B", "Each configuration slows as the payload grows",
+        "sm4.configurations_fall", "IV-B", "All four configurations slow down as the payload grows",
         BY_MODEL, lambda f: _falls(f, [f.rates(p) for p in PAPER]),
     ),
     Claim(
-        "sm4.ratio_4x2_to_4x1", "NET-SM4(4,2) has twice the throughput of (4,1)",
-        RATIO, BY_MODEL, _twice,
+        "sm4.ratio_4x2_to_4x1", "NET-SM4(4,2) has twice the throughput of NET-SM4(4,1)",
+        rules.RATIO, BY_MODEL, _twice,
     ),
     Claim(
-        "sm4.latency_low", "Latency of (4,2) is 10 to 40 µs: the lower end",
-        AT_LEAST, BY_MODEL, _least_latency, assumes=_INSIDE,
+        "sm4.latency_low", "The latency of NET-SM4(4,2) is from 10 to 40 µs: never under 10 µs",
+        rules.AT_LEAST, BY_MODEL, _least_latency, assumes=_INSIDE,
     ),
     Claim(
-        "sm4.latency_high", "Latency of (4,2) is 10 to 40 µs: the upper end",
-        AT_MOST, BY_MODEL, lambda f: _latency_range(f).max(), assumes=_INSIDE,
+        "sm4.latency_high", "The latency of NET-SM4(4,2) is from 10 to 40 µs: never over 40 µs",
+        rules.AT_MOST, BY_MODEL, lambda f: combined(np.max, _latencies(f)), assumes=_INSIDE,
     ),
     yes_or_no(
-        "sm4.lowest_latency", "IV-B", "NET-SM4(4,2) has the lowest latency at every payload",
-        BY_MODEL, lambda f: _first_is_highest(f, [-f.latencies(p) for p in PAPER]),
+        "sm4.lowest_latency", "IV-B",
+        "NET-SM4(4,2) has the lowest latency of the four configurations at every payload size",
+        BY_MODEL, _lowest_latency,
     ),
     yes_or_no(
-        "sm4.equal_latency", "IV-B", "More stages cost almost no time: (2,2) is as quick as (4,1)",
-        BY_MEASUREMENT,
-        lambda f: _alike(f, f.latencies("sm4-2x2"), f.latencies("sm4-4x1"), LATENCY_PERCENT),
-        MODEL_ASSUMES_IT,
+        "sm4.equal_latency", "IV-B",
+        "Using more stages adds almost no delay: NET-SM4(2,2) has the latency of NET-SM4(4,1)",
+        rules.BY_MEASUREMENT, lambda f: _alike(f, f.latencies, rules.LATENCY_PERCENT),
+        rules.MODEL_ASSUMES_IT,
     ),
 )  # fmt: skip

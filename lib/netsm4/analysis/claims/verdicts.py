@@ -1,4 +1,4 @@
-"""From a claim and the evidence to a verdict."""
+"""Decide one claim on the evidence, and explain the verdict."""
 
 import math
 from collections.abc import Iterator
@@ -9,8 +9,9 @@ import numpy as np
 
 from netsm4.analysis import builds, citations
 from netsm4.analysis.claims.facts import Facts, SeveralSetups, Trail
-from netsm4.analysis.claims.rules import BY_MEASUREMENT, BY_MODEL, YES, Claim
+from netsm4.analysis.claims.rules import BUILT_SO, BY_MEASUREMENT, BY_MODEL, YES, Claim
 from netsm4.analysis.claims.scenarios import NOMINAL, UNCAPPED, WITH_OTHER_CHOICES, Scenario
+from netsm4.analysis.claims.spans import Span
 from netsm4.analysis.evidence import STALE, Evidence
 from netsm4.analysis.exhibit import Skipped
 from netsm4.model.parameters import PARAMETERS
@@ -21,33 +22,48 @@ CONFIRMED = "confirmed"
 CONSISTENT = "consistent with the model"
 DIFFERS = "differs"
 NEEDS_HARDWARE = "needs hardware"
-VERDICTS = (CONFIRMED, CONSISTENT, DIFFERS, NEEDS_HARDWARE)
-
-MOST_SETUPS = 40
+INCONCLUSIVE = "inconclusive"
+BY_CONSTRUCTION = "true by construction"
+VERDICTS = (CONFIRMED, CONSISTENT, DIFFERS, NEEDS_HARDWARE, INCONCLUSIVE, BY_CONSTRUCTION)
+# Of the verdicts in several setups, the first in this order stands.
+_WORST_FIRST = (DIFFERS, INCONCLUSIVE, BY_CONSTRUCTION, CONSISTENT, CONFIRMED, NEEDS_HARDWARE)
 
 # What a result of each source assumes, unless its claim says more.
+_OUR_P4 = "The authors' code is not public. We wrote the P4 from the paper, and "
 _ASSUMED = {
-    "emulated": "Our P4, written from the paper's text, stands for the authors'.",
-    "compiler": "Our P4, written from the paper, and the open compiler, with one fix, stand for "
-    "the authors'.",
-    "modelled": "The port model, fed with our build's passes and frames.",
+    "emulated": _OUR_P4 + "ran it in our software switch.",
+    "compiler": _OUR_P4 + "compiled it with the open-source Tofino compiler.",
+    "modelled": _OUR_P4 + "worked out its speed from its passes and frame sizes with our model.",
 }
 
 
 @dataclass(frozen=True)
 class _Result:
-    """`others` has a modelled value again in each other scenario."""
+    """A claim's result in one setup. `others` has a modelled value in each other scenario."""
 
-    value: float
+    claim: Claim
+    published: float
+    span: Span
     facts: Facts
     others: dict[Scenario, float]
 
     def value_in(self, scenario: Scenario) -> float:
-        return self.others.get(scenario, self.value)
+        return self.others.get(scenario, self.span.value)
+
+    def holds_in(self, scenario: Scenario) -> bool:
+        return self.claim.rule.holds(self.value_in(scenario), self.published)
+
+    def holds_between(self, low: float, high: float) -> list[bool]:
+        """Test both ends of a range, and the value in it that is nearest to the published one."""
+        values = (low, high, min(max(self.published, low), high))
+        return [self.claim.rule.holds(value, self.published) for value in values]
 
 
 def verdict(claim: Claim, paper: str, evidence: Evidence) -> dict[str, Any]:
-    """The claim's row of claims.csv. Raises `Skipped` if it lacks data that needs no switch."""
+    """Return the claim's row of claims.csv, and whether it is `touched` by the user's rows.
+
+    Raise `Skipped` if the claim lacks data that needs no switch.
+    """
     row: dict[str, Any] = {"id": claim.id, "paper": paper, "claim": claim.text, "kind": claim.kind}
     row |= {"section": claim.section, "unit": "", "tolerance": claim.rule.tolerance}
     published, cited = 1.0, []
@@ -57,7 +73,7 @@ def verdict(claim: Claim, paper: str, evidence: Evidence) -> dict[str, Any]:
         published, cited = evidence.number(name), [evidence.number_origin(name)]
     left_out: list[str] = []
     try:
-        result = _strongest(claim, evidence, published, left_out)
+        results = _from_strongest_source(claim, evidence, published, left_out)
     except Skipped as missing:
         if claim.sources not in (BY_MODEL, BY_MEASUREMENT):
             raise
@@ -65,168 +81,191 @@ def verdict(claim: Claim, paper: str, evidence: Evidence) -> dict[str, Any]:
         row |= {"verdict": NEEDS_HARDWARE, "source": "published", "program": "", "assumes": ""}
         row |= dict.fromkeys(("ours", "low", "high"))
     else:
-        trail = result.facts.trail
-        row["verdict"], reason = _decide(claim, result, published)
-        row |= _found(claim, result, row["verdict"], published)
-        why = [reason, *trail.notes, *_on_the_builds(result)]
-        cited += [*trail.cited, *(used["origin"] for used in trail.rows)]
-    why_text = " ".join(filter(None, dict.fromkeys([*why, *left_out])))
-    shown = _shown(claim, published)
-    return row | {"published": shown, "why": why_text, "raw_rows": citations.joined(cited)}
+        result = min(results, key=lambda one: _WORST_FIRST.index(_decide(one)[0]))
+        row["verdict"], reason = _decide(result)
+        row |= _found(result, row["verdict"])
+        why = [reason, *result.facts.trail.notes, *_on_the_rows(result), _on_the_setups(results)]
+        for trail in (one.facts.trail for one in results):
+            cited += [*trail.cited, *(used["origin"] for used in trail.rows)]
+    row["why"] = " ".join(filter(None, dict.fromkeys([*why, *left_out])))
+    row["raw_rows"] = citations.joined(cited)
+    touched = bool(evidence.given and left_out) or citations.cites_any(
+        row["raw_rows"], evidence.given
+    )
+    return row | {"published": _shown(claim, published), "touched": touched}
 
 
-def _decide(claim: Claim, result: _Result, published: float) -> tuple[str, str]:
-    """The verdict, and the first sentences of its reason."""
-    source, trail = result.facts.source, result.facts.trail
-    if undecided := trail.untested or _rests_on_a_parameter(claim, result, published):
+def _decide(result: _Result) -> tuple[str, str]:
+    """Return the verdict in one setup, and the first sentences of its reason."""
+    claim, source, trail = result.claim, result.facts.source, result.facts.trail
+    if undecided := trail.untested or _rests_on_a_parameter(result):
         return NEEDS_HARDWARE, undecided
-    if claim.rule.holds(result.value, published):
+    # Either every trial or the whole interval must agree, whichever way.
+    tests = map(result.holds_between, result.span.low, result.span.high)
+    if all(len(set(outcomes)) > 1 for outcomes in tests):
+        return INCONCLUSIVE, _what_to_measure(trail)
+    if result.holds_in(NOMINAL):
         if source == "published":
-            return NEEDS_HARDWARE, "Only published numbers bear on this."
+            return NEEDS_HARDWARE, "Only the paper's own numbers bear on this."
+        if source != "measured" and claim.assumes == BUILT_SO:
+            return BY_CONSTRUCTION, ""
+        if result.published == result.span.value == 0:
+            return BY_CONSTRUCTION, "The design has no use for this resource, so any build takes 0."
         return (CONSISTENT if source == "modelled" else CONFIRMED), ""
     # A claim is refuted only if it fails however the open questions are settled.
-    if trail.bounds:
-        low, high, open_question = trail.bounds
-        if claim.rule.holds(min(max(published, low), high), published):
-            return NEEDS_HARDWARE, open_question
-    if any(claim.rule.holds(result.value_in(other), published) for other in WITH_OTHER_CHOICES):
-        return NEEDS_HARDWARE, f"It holds with other choices of {_open_choices(result)}."
-    reason = "" if source == "measured" else claim.reason
-    why = f"{_gap(claim, result.value, published)} {reason}".strip()
+    if trail.bounds and any(result.holds_between(*trail.bounds[:2])):
+        return NEEDS_HARDWARE, trail.bounds[2]
+    if any(map(result.holds_in, WITH_OTHER_CHOICES)):
+        return NEEDS_HARDWARE, f"The model misses this, but reaches it {_other_choices(result)}."
+    why = f"{_gap(result)} {'' if source == 'measured' else claim.reason}".strip()
     return DIFFERS, why or ("" if trail.notes else "The rows do not bear this out.")
 
 
-def _rests_on_a_parameter(claim: Claim, result: _Result, published: float) -> str:
-    """Why not, if a parameter that was solved from this number, or is unconfirmed, decides."""
+def _what_to_measure(trail: Trail) -> str:
+    if trail.missing:
+        return f"Other payloads could change the answer. Measure {'; '.join(trail.missing)}."
+    scattered = (row for row in trail.rows if row.get("bars"))
+    row = min(scattered, key=lambda row: row["least"] / row["most"])
+    return (
+        "The trials scatter across the limit of the tolerance. Run more trials, starting with "
+        f"{row['program']} at {row.get('payload_bytes') or row['bytes']:g} B, which scatters most."
+    )
+
+
+def _rests_on_a_parameter(result: _Result) -> str:
+    """Explain, if the answer turns on a parameter of the model that is fitted or unconfirmed."""
+    claim = result.claim
     if result.facts.source != "modelled":
         return ""
     for parameter in PARAMETERS:
         if (claim.number or claim.id) in parameter.solved_from:
-            return f"The model's {parameter.name} was solved from this very result."
+            return f"The model cannot test this, since its {parameter.name} was fitted to it."
     for capped in (NOMINAL, *WITH_OTHER_CHOICES):
-        values = (result.value_in(capped), result.value_in(replace(capped, pipes_limit=False)))
-        if claim.rule.holds(values[0], published) != claim.rule.holds(values[1], published):
-            with_cap, without = (_words(claim, result.value_in(s)) for s in (NOMINAL, UNCAPPED))
+        uncapped = replace(capped, pipes_limit=False)
+        if result.holds_in(capped) != result.holds_in(uncapped):
+            with_cap, without, other = (_words(result, s) for s in (NOMINAL, UNCAPPED, uncapped))
             why = (
-                f"The model gives {with_cap} if two pipes each take one pass a clock tick, which "
-                f"no source confirms, and {without} with no such cap."
+                "This depends on how many packets a second the switch's pipes can process, which "
+                f"is not published. The model gives {with_cap} if two pipes each take one packet "
+                f"per clock cycle, and {without} with no such limit."
             )
-            if capped is not NOMINAL:
-                why += (
-                    f" The cap decides only with other choices of {_open_choices(result)}: "
-                    f"without it, those give {_words(claim, values[1])}."
-                )
-            return why
+            more = f" With no limit, and {_other_choices(result)}, it gives {other}."
+            return why if capped is NOMINAL else why + more
     return ""
 
 
-def _found(claim: Claim, result: _Result, decided: str, published: float) -> dict[str, Any]:
-    """The columns that say what was found, by which build, and on what assumptions."""
-    source, trail = result.facts.source, result.facts.trail
+def _found(result: _Result, decided: str) -> dict[str, Any]:
+    """Fill the columns that say what was found, by which build, and on what assumptions."""
+    claim, source, trail = result.claim, result.facts.source, result.facts.trail
     assumes = claim.assumes or _ASSUMED.get(source.removesuffix(STALE), "")
-    values = [result.value, *map(result.value_in, WITH_OTHER_CHOICES)]
-    if decided == CONSISTENT and not all(claim.rule.holds(value, published) for value in values):
-        assumes += f" It fails with other choices of {_open_choices(result)}."
-    values += [*result.others.values(), *(trail.bounds or ())[:2]]
-    ends = [_shown(claim, end) for end in (min(values), max(values))]
-    low, high = ends if ends[0] != ends[1] and claim.rule is not YES else (None, None)
+    if decided == CONSISTENT and not all(map(result.holds_in, WITH_OTHER_CHOICES)):
+        assumes += f" The claim would fail {_other_choices(result)}."
+    values = [result.span.low[0], result.span.high[0], *result.others.values()]
+    values += (trail.bounds or ())[:2]
+    ends = [_shown(claim, float(end)) for end in (min(values), max(values))]
+    has_range = ends[0] != ends[1] and claim.rule is not YES and not trail.missing
     # A value that is only another number of the paper is not ours.
     quoted = source == "published" and claim.sources[0] == "measured"
-    unanswered = trail.untested and claim.rule is YES
+    unanswered = claim.rule is YES and (trail.untested or decided == INCONCLUSIVE)
     return {
-        "ours": None if quoted or unanswered else _shown(claim, result.value),
-        "low": low,
-        "high": high,
+        "ours": None if quoted or unanswered else _shown(claim, result.span.value),
+        "low": ends[0] if has_range else None,
+        "high": ends[1] if has_range else None,
         "source": source,
         "program": next(iter(_programs(trail)), ""),
         "assumes": "" if source == "measured" else assumes,
     }
 
 
-def _open_choices(result: _Result) -> str:
+def _other_choices(result: _Result) -> str:
     """Name the choices that move the model's results for these builds."""
     builds_used = (SHIPPED[name] for name in _programs(result.facts.trail) if name in SHIPPED)
     names = (one.name for build in builds_used for one in choices_of(build) if one.change)
-    return f"what the paper leaves open ({'; '.join(dict.fromkeys(names))})"
+    listed = "; ".join(dict.fromkeys(names))
+    return f"with other plausible values of what the paper does not state ({listed})"
 
 
-def _on_the_builds(result: _Result) -> Iterator[str]:
-    """Name the other builds that the result rests on, and say if the first is not the right one."""
-    source = result.facts.source
-    subject, *others = _programs(result.facts.trail) or [""]
+def _on_the_rows(result: _Result) -> Iterator[str]:
+    """Say what a reader should know of the builds and the trials that the result rests on."""
+    source, trail = result.facts.source, result.facts.trail
+    subject, *others = _programs(trail) or [""]
     if others:
-        yield f"It also rests on {', '.join(others)}."
+        yield f"It also uses the results of {', '.join(others)}."
     if source != "measured" and builds.is_hardened(subject):
         yield f"{builds.as_published(subject)} has no such rows, so the hardened build stands in."
     if source.endswith(STALE):
-        yield "The P4 has changed since this record."
+        yield "The P4 has changed since this result was recorded."
+    if source == "measured" and any(row.get("bars") == "" for row in trail.rows):
+        yield "It rests on a single trial" + (
+            " at some or all of its points." if trail.rows[1:] else "."
+        )
+
+
+def _on_the_setups(results: list[_Result]) -> str:
+    if len(results) == 1:
+        return ""
+    each = (f"{one.facts.setup or 'the unnamed one'}: {_decide(one)[0]}" for one in results)
+    return f"It must hold in each of {len(results)} setups ({'; '.join(each)})."
 
 
 def _programs(trail: Trail) -> list[str]:
-    """The builds in the order of their first use. RDMA rows may name none."""
+    """List the builds in the order of their first use. RDMA rows may name none."""
     names = dict.fromkeys(row["program"] for row in trail.rows)
     return [name for name in names if name != "encrypted"]
 
 
-def _strongest(claim: Claim, evidence: Evidence, published: float, left_out: list[str]) -> _Result:
-    """The result from the first source that has one. Of several setups, one that fails counts."""
+def _from_strongest_source(
+    claim: Claim, evidence: Evidence, published: float, left_out: list[str]
+) -> list[_Result]:
+    """Return the result in each setup, from the first of the claim's sources that has any."""
     reasons: list[Skipped] = []
     for source in claim.sources:
         # A researcher may have measured one build at some sizes, and the other at the rest.
         for only_hardened in (False, True) if source == "measured" else (False,):
-            facts = Facts(evidence, source, only_hardened=only_hardened)
-            if results := list(_in_each_setup(claim, facts, left_out, reasons)):
-                worst = min(results, key=lambda found: claim.rule.holds(found.value, published))
-                if len(results) > 1:
-                    worst.facts.note(f"It must hold in each of {len(results)} setups.")
-                return worst
+            start = Facts(
+                evidence, source, only_hardened=only_hardened, trail=Trail(left_out=left_out)
+            )
+            if results := list(_in_each_setup(claim, published, start, reasons)):
+                return results
     raise reasons[0]
 
 
 def _in_each_setup(
-    claim: Claim, start: Facts, left_out: list[str], reasons: list[Skipped]
+    claim: Claim, published: float, facts: Facts, reasons: list[Skipped]
 ) -> Iterator[_Result]:
-    setups: list[str | None] = [None]
-    while setups:
-        facts = replace(start, setup=setups.pop(0), trail=Trail(left_out=left_out))
-        try:
-            yield _Result(_value(claim, facts), facts, _in_other_scenarios(claim, facts))
-        except SeveralSetups as several:
-            setups = list(several.args)
-            if len(setups) > MOST_SETUPS:
-                reasons.append(Skipped(f"no judging {len(setups)} setups at once"))
-                return
-        except Skipped as missing:
-            reasons.append(missing)
+    try:
+        yield _result(claim, published, facts)
+    except Skipped as missing:
+        reasons.append(missing)
+    except SeveralSetups as several:
+        for setup in several.args:
+            in_setup = replace(facts, setup=setup, trail=Trail(left_out=facts.trail.left_out))
+            yield from _in_each_setup(claim, published, in_setup, reasons)
 
 
-def _in_other_scenarios(claim: Claim, facts: Facts) -> dict[Scenario, float]:
-    if facts.source != "modelled":
-        return {}
-    uncapped = (replace(scenario, pipes_limit=False) for scenario in WITH_OTHER_CHOICES)
-    return {
-        scenario: _value(claim, replace(facts, scenario=scenario, trail=Trail()))
-        for scenario in (UNCAPPED, *WITH_OTHER_CHOICES, *uncapped)
-    }
+def _result(claim: Claim, published: float, facts: Facts) -> _Result:
+    span, scenarios = _span(claim, facts), []
+    if facts.source == "modelled":
+        uncapped = (replace(scenario, pipes_limit=False) for scenario in WITH_OTHER_CHOICES)
+        scenarios = [UNCAPPED, *WITH_OTHER_CHOICES, *uncapped]
+    others = {s: _span(claim, replace(facts, scenario=s, trail=Trail())).value for s in scenarios}
+    return _Result(claim, published, span, facts, others)
 
 
-def _value(claim: Claim, facts: Facts) -> float:
+def _span(claim: Claim, facts: Facts) -> Span:
     try:
         with np.errstate(all="ignore"):
-            value = float(claim.find(facts))
+            return Span.of(claim.find(facts))
     except ZeroDivisionError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise Skipped("no ratio to a result of zero")
-    return value
+        raise Skipped("no ratio to a result of zero") from None
 
 
-def _gap(claim: Claim, value: float, published: float) -> str:
-    """How far off a rate or a time is. Other gaps are plain from the two values."""
-    if not published or not claim.rule.tolerance.endswith("%"):
+def _gap(result: _Result) -> str:
+    """Say how far off a rate or a time is. Other gaps are plain from the two values."""
+    if not result.published or not result.claim.rule.tolerance.endswith("%"):
         return ""
-    gap = 100 * (value / published - 1)
-    return f"{abs(gap):.1f}% {'above' if gap > 0 else 'below'} the published value."
+    gap = 100 * (result.span.value / result.published - 1)
+    return f"The result is {abs(gap):.1f}% {'above' if gap > 0 else 'below'} the published value."
 
 
 def _shown(claim: Claim, value: float) -> float | str | None:
@@ -237,5 +276,8 @@ def _shown(claim: Claim, value: float) -> float | str | None:
     return value if value == round(value) else float(f"{value:.5g}")
 
 
-def _words(claim: Claim, value: float) -> str:
-    return f"“{_shown(claim, value)}”" if claim.rule is YES else f"{value:.3g}"
+def _words(result: _Result, scenario: Scenario) -> str:
+    claim, value = result.claim, result.value_in(scenario)
+    if claim.rule is YES:
+        return f"“{_shown(claim, value)}”"
+    return f"{value:.3g} {result.facts.evidence.numbers.at[claim.number or claim.id, 'unit']}"

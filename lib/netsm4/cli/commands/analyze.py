@@ -2,13 +2,17 @@
 
 import json
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 from warnings import catch_warnings
 
 import typer
 
 from netsm4.errors import Netsm4Error
+
+if TYPE_CHECKING:
+    from netsm4.analysis import Report
 
 _MOST_WARNINGS = 20
 _NO_FONT = "a label has letters that no font here can draw; install Noto Sans CJK, or rename it"
@@ -46,6 +50,24 @@ def pairs(flag: str, given: list[str] | None, form: str) -> dict[str, str]:
             raise Netsm4Error(f"{flag} {text!r} needs two parts; write {flag} {form}")
         found[name] = value
     return found
+
+
+def _account(report: "Report") -> Iterator[str]:
+    """Say what was read, what kept rows apart, and what the rows say of the papers' claims."""
+    evidence, touched = report.evidence, report.claims.touched.rows
+    if not evidence.given:
+        yield from report.claims.summary()
+        return
+    for name, count in evidence.given.items():
+        yield f"Read {name}: {count:,} row{'s' * (count != 1)}"
+    yield from evidence.grouping
+    one = evidence.measured_points == 1
+    points = f"The data has {evidence.measured_points:,} measured point{'s' * (not one)}"
+    if touched.empty:
+        yield f"{points}, which test{'s' * one} no claim of the papers."
+    else:
+        yield f"{points}. It bears on these claims:"
+        yield from (f"  {row.verdict}: {row.claim}" for row in touched.itertuples())
 
 
 def command(
@@ -101,15 +123,8 @@ def command(
             json.dumps(summary | {"tallies": report.claims.tallies, "grouping": evidence.grouping})
         )
     else:
-        for line in evidence.grouping:
-            print(line)
-        print(f"drawn: {', '.join(drawn)}")
-        for name, reason in report.skipped.items():
-            print(f"skipped {name}: {reason}")
-        if report.claims.skipped:
-            print(f"skipped {len(report.claims.skipped)} claims on loops and resources: no rows")
-        print("verdicts:", *report.claims.summary(), sep="\n  ")
-        print(f"report: {out / 'index.html'}")
+        print(*_account(report), f"Drawn: {', '.join(drawn)}", sep="\n")
+        print(f"Report: {out / 'index.html'}")
     sys.stdout.flush()  # What went wrong comes last, where it is seen.
     for warning in warnings[:_MOST_WARNINGS]:
         print(warning, file=sys.stderr)
