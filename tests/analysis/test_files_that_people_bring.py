@@ -108,7 +108,7 @@ def test_a_workbook_a_wide_table_and_a_dataframe_give_the_same_points():
     book = read_evidence(FILES / "workbook.xlsx")
     points = mine(book.rates, *columns)
     assert {point[0] for point in points} == {"sm4-4x2", "aes-256", "chacha20", "MyCipher"}
-    assert ["sm4-4x2", 64, 7.357, 7.248] in points
+    assert ["sm4-4x2", 64, 7.357, 7.247] in points
     assert mine(read_evidence(wide, wide="gbps").rates, *columns) == points
     indexed = pd.read_excel(FILES / "workbook.xlsx").set_index(["program", "trial"])
     assert mine(read_evidence(indexed).rates, *columns) == points

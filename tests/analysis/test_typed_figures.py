@@ -43,7 +43,7 @@ def test_artifact_gives_each_headlines_verdict_value_and_source(report):
         claim = found.loc[name]
         assert (row["Verdict"], row["Evidence"]) == (f"**{claim['verdict']}**", claim["source"])
         if claim["published"] == "yes":
-            assert row["Found"] == claim["ours"], name
+            assert row["Found"] == (claim["ours"] or ""), name
             continue
         assert f"{claim['published']:,g}" in row["NET-SM4 says"], name
         open_range = claim["verdict"] == "needs hardware" or "or more" in row["Found"]
@@ -53,8 +53,8 @@ def test_artifact_gives_each_headlines_verdict_value_and_source(report):
 
 
 def test_artifact_gives_net_sm4s_tally_and_every_result_that_differs(report):
-    tally = "{} are confirmed, {} are consistent with the model, {} differ and {} need hardware."
-    tally += " Its {} "
+    tally = "{0} are confirmed, {1} are consistent with the model, {2} differ and {3} need"
+    tally += " hardware. Another {5} are true by construction. Its {6} "
     assert tally.format(*report.claims.tallies["net-sm4"].values()) in " ".join(ARTIFACT.split())
     rows = report.claims.rows.query("paper == 'net-sm4' and kind == 'result'")
     differing, listed = rows[rows["verdict"] == "differs"], []

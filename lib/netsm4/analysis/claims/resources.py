@@ -160,7 +160,8 @@ CLAIMS = (
     ),
     Claim(
         "chacha.keys", "P4-ChaCha holds only one key",
-        rules.AT_MOST, BY_COMPILER, lambda f: _baseline_keys(f, "chacha20", f.number("chacha.keys")),
+        rules.AT_MOST, BY_COMPILER,
+        lambda f: _baseline_keys(f, "chacha20", f.number("chacha.keys")),
         "P4-ChaCha compiles its key in; our ChaCha20 reads it from a table.",
     ),
     Claim(

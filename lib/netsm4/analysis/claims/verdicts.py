@@ -124,7 +124,8 @@ def _decide(result: _Result) -> tuple[str, str]:
 def _what_to_measure(trail: Trail) -> str:
     if trail.missing:
         return f"Other payloads could change the answer. Measure {'; '.join(trail.missing)}."
-    scattered = (row for row in trail.rows if row.get("bars"))
+    points = [*trail.rows, *(row["baseline"] for row in trail.rows if "baseline" in row)]
+    scattered = (row for row in points if row.get("bars"))
     row = min(scattered, key=lambda row: row["least"] / row["most"])
     return (
         "The trials scatter across the limit of the tolerance. Run more trials, starting with "
