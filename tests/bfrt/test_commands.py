@@ -90,8 +90,8 @@ def routes(*ports):
     ("file", "code", "said"),
     [
         ({"entries": routes((0, 8), (8, 1)), "loop_ports": [8]}, 0, "wrote 1"),
-        ({"entries": []}, 0, "uncounted: 1"),
-        ({"entries": []}, 0, "causes of drops: "),
+        ({"entries": []}, 2, "uncounted: 1"),
+        ({"entries": []}, 2, "causes of drops: "),
         ({"entries": routes((0, 1), (600, 1))}, 2, "entries.json: entry 2: "),
         ({"entries": routes(*((n, 1) for n in range(5)))}, 2, "entries.json: entry 5: "),
         ({"entries": routes((0, 68), (68, 68))}, 2, "loop"),

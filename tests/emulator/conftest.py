@@ -80,7 +80,7 @@ def build(source):
 def through():
     """The first bytes of what each frame becomes, or None if it is dropped.
 
-    A batch runs on arrays and a lone packet on ints, so the frames go both ways, which must agree.
+    The frames go all at once and then one by one, which must agree.
     """
 
     def run(switch, frames, size=4, port=0):

@@ -41,7 +41,7 @@ def test_the_model_was_asked_every_question(run):
     assert list(answers(run)) == list(RECORDED[run])
 
 
-def test_a_batch_makes_the_copies_that_its_packets_make_alone():
+def test_a_burst_makes_the_copies_that_its_packets_make_alone():
     switch, chance = Switch((FOLDER / "copies.p4").read_text(encoding="utf-8")), random.Random(1)
     node = {"$MULTICAST_RID": 4, "$DEV_PORT": [2, 3]}
     group = {"$MULTICAST_NODE_ID": [1], "$MULTICAST_NODE_L1_XID_VALID": [True]}

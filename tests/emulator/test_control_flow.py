@@ -1,4 +1,4 @@
-"""Packets of one batch take different branches, and each behaves as if it were alone."""
+"""Branches, calls, `return` and `exit`."""
 
 from netsm4.bfrt.entries import Entry
 
@@ -77,7 +77,7 @@ def test_each_instance_of_a_control_has_its_own_table(build, through):
     assert through(switch, [[1, 1], [2, 2]], 2) == [[5, 1], [2, 6]]
 
 
-def test_batch_that_takes_every_arm_of_a_long_else_if(build, through):
+def test_packets_take_every_arm_of_a_long_else_if(build, through):
     arms = [f"if (hdr.d.a == {n}) {{ hdr.d.b = {255 - n}; }}" for n in range(200)]
     frames = [[n] for n in range(200)]
     assert through(build(apply=" else ".join(arms)), frames, 2) == [[n, 255 - n] for (n,) in frames]

@@ -1,4 +1,4 @@
-"""P4's operators give what Python's integers do, at every width and in batches."""
+"""P4's operators give what Python's integers do, at every width."""
 
 import random
 

@@ -18,7 +18,7 @@ FOLDER = os.environ.get("NETSM4_P4_EXAMPLES")
 @pytest.mark.skipif(not FOLDER, reason="NETSM4_P4_EXAMPLES is not set")
 @pytest.mark.parametrize(
     ("target", "expected"),
-    [("tofino1", {"tna_32q_2pipe"}), ("tofino2", {"tna_32q_2pipe", "tna_pktgen"})],
+    [("tofino1", set()), ("tofino2", {"tna_pktgen"})],
 )
 def test_all_but_these_of_the_34_examples_load(target, expected):
     """To load is to be translated, to give a schema, and to take frames with empty tables."""

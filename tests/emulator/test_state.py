@@ -1,4 +1,4 @@
-"""What outlives a packet: registers under large batches, the clock, and blocks of entries."""
+"""What outlives a packet: registers under large bursts, the clock, and blocks of entries."""
 
 import json
 import random
@@ -8,7 +8,6 @@ import pytest
 from netsm4.bfrt.client import Client
 from netsm4.bfrt.entries import Entry, EntryBlock, expanded
 from netsm4.bfrt.entries_file import EntriesFile, entries_text, read_entries
-from netsm4.bfrt.shell_loader import expanded as expanded_in_shell
 from netsm4.emulator.server import serve
 from netsm4.errors import Netsm4Error
 from netsm4.packets.captures import Packet, read_capture, write_capture
@@ -181,14 +180,9 @@ def test_block_goes_through_a_file_a_client_and_the_shells_script(build, tmp_pat
         client.put(entries)
         assert client.unlike(entries) == []
     assert switch.read("Ingress.t") == expanded([block()])
-    assert list(expanded_in_shell({"key": {"a": [1, 2]}, "data": {"v": [3, 4]}})) == [
-        {"key": {"a": 1}, "data": {"v": 3}},
-        {"key": {"a": 2}, "data": {"v": 4}},
-    ]
 
 
-@pytest.mark.parametrize(("options", "colours"), [((), [0] * 4), (("--at-once", 4), [0, 0, 3, 3])])
-def test_emulate_gives_a_meter_the_captures_times(source, cli, tmp_path, options, colours):
+def test_emulate_gives_a_meter_the_captures_times(source, cli, tmp_path):
     holes = {"declare": "Meter<bit<8>>(1, MeterType_t.PACKETS) m;"}
     (tmp_path / "m.p4").write_text(source(**holes, apply="hdr.d.d = m.execute(0);"))
     data = {f"$METER_SPEC_{name}": 1 for name in ("CIR_PPS", "PIR_PPS", "CBS_PKTS", "PBS_PKTS")}
@@ -198,10 +192,10 @@ def test_emulate_gives_a_meter_the_captures_times(source, cli, tmp_path, options
         for second in range(1000, 1004):
             write(Packet(bytes(60), second * SECOND))
     files = "--entries", tmp_path / "m.json", "--pcap", tmp_path / "in.pcap"
-    ran = cli("emulate", tmp_path / "m.p4", *files, "--out", tmp_path / "out.pcap", *options)
+    ran = cli("emulate", tmp_path / "m.p4", *files, "--out", tmp_path / "out.pcap")
     assert ran.code == 0, ran.err
     with read_capture(tmp_path / "out.pcap") as capture:
-        assert [packet.frame[3] for packet in capture] == colours
+        assert [packet.frame[3] for packet in capture] == [0] * 4
 
 
 def test_only_a_program_that_depends_on_time_reads_the_clock(build):

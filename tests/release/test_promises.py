@@ -26,6 +26,7 @@ RELEASE = json.loads((STORED / "interface.json").read_text(encoding="utf-8"))
 PROGRAMS = json.loads((STORED / "programs.json").read_text(encoding="utf-8"))
 # Loading it takes longer than all the others together. tests/sm4/test_wide.py checks its bytes.
 TOO_LARGE = "sm4-wide"
+REMOVED_FLAGS = {"--at-once"}  # Each has an upgrade step in CHANGELOG.md.
 
 
 @pytest.fixture
@@ -97,7 +98,7 @@ def test_what_they_return_keeps_its_attributes():
 def test_every_command_keeps_its_flags_and_requires_no_new_one():
     today = describe.flags()
     for command, old in RELEASE["flags"].items():
-        assert old.keys() <= today[command].keys(), command
+        assert old.keys() - REMOVED_FLAGS <= today[command].keys(), command
         for flag, now in today[command].items():
             before = old.get(flag, {"required": False, "envvar": None})
             assert now["required"] <= before["required"], (command, flag)
@@ -181,9 +182,7 @@ def test_a_stored_esp_capture_is_decrypted_with_its_testbed_and_key_file(stored)
 def test_stored_p4_and_entries_of_esp_still_run(cli, stored):
     for name in ("b.p4", "b.entries.json"):
         Path(name).write_bytes(lzma.decompress(Path(f"esp/{name}.xz").read_bytes()))
-    line = (
-        "emulate b.p4 --entries b.entries.json --pcap esp/by-testbed.pcap --port 4"
-    )
+    line = "emulate b.p4 --entries b.entries.json --pcap esp/by-testbed.pcap --port 4"
     ran = cli(*line.split(), "--out", "out.pcap")
     assert ran.code == 0, ran.err
     assert packets(frames("out.pcap")) == packets(frames("esp/plain.pcap"))

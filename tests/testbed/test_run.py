@@ -6,7 +6,7 @@ import pytest
 
 from netsm4.ciphers.sm4 import round_keys
 from netsm4.programs import get_program
-from netsm4.testbed.bench import bench
+from netsm4.testbed.bench import bench, from_python
 
 # GB/T 32907, example 1: the key is also the plaintext.
 KEY, CIPHERTEXT = "0123456789abcdeffedcba9876543210", "681edf34d206965e86b3e94f536e4246"
@@ -68,3 +68,6 @@ def test_a_p4_file_of_unknown_origin_is_told_what_to_add(cli, tmp_path):
 def test_the_bench_finds_the_switch_and_pysm4_in_agreement():
     rates = bench(packets=64)
     assert rates.switch_pps > 0 and rates.pysm4_pps > 0
+    timings = list(from_python(packets=2))
+    assert {each.unit for each in timings} == {"ms", "packets/s"}
+    assert all(each.value > 0 for each in timings)

@@ -30,6 +30,10 @@ IncludeFolders = Annotated[
     list[Path] | None,
     typer.Option("-I", "--include", metavar="DIR", help="A folder of included files; repeatable."),
 ]
+Macros = Annotated[
+    list[str] | None,
+    typer.Option("-D", "--define", metavar="NAME[=VALUE]", help="A macro to define; repeatable."),
+]
 SourceTarget = Annotated[
     str | None,
     typer.Option(

@@ -141,12 +141,14 @@ def attach(switch: "Switch", interfaces: Mapping[int, str]) -> Iterator[threadin
     def pump(wire: InterfaceWire) -> None:
         try:
             while not stop.is_set():
-                for port, frames in wire.collect(1, 0 if switch.in_flight else 0.05).items():
+                for port, frames in wire.collect(1, 0.05).items():
                     # A veth leaves out the padding that a network card adds.
-                    switch.inject(port, [frame.ljust(SHORTEST_FRAME, b"\0") for frame in frames])
-                for out in switch.step().departures if switch.in_flight else ():
-                    if out.port in interfaces:  # A port with no cable loses the frame.
-                        send(wire, out.port, out.frame)
+                    padded = [frame.ljust(SHORTEST_FRAME, b"\0") for frame in frames]
+                    # One by one, as in a chip, which finishes a packet long before the next comes.
+                    _, outcome = switch.play(port, padded, [0] * len(padded))
+                    for out in outcome.departures:
+                        if out.port in interfaces:  # A port with no cable loses the frame.
+                            send(wire, out.port, out.frame)
         except Exception as error:
             failures.append(error)
 

@@ -1,18 +1,17 @@
 """Stream a capture through a software switch into another capture."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 
 from netsm4.emulator.switch import Switch
 from netsm4.errors import Netsm4Error
-from netsm4.packets.captures import Capture, Packet, read_capture, write_capture
+from netsm4.packets.captures import Packet, read_capture, write_capture
 from netsm4.progress import progress_bar
 
-BATCH = 16384
+BATCH = 4096  # packets, between which the progress bar moves
 
 
 @dataclass(frozen=True)
@@ -38,20 +37,14 @@ def replay(
     force: bool | None = None,
     reframe: Callable[[bytes], bytes] = bytes,
     admits: Callable[[bytes], bool] = lambda frame: True,
-    at_once: int | None = None,
-    burst_length: Callable[[Sequence[bytes]], int] = len,
     shortest: int = 0,
-    write_empty: bool = True,
-    in_time: bool = False,
 ) -> Replayed:
     """Put every packet into `port`, and write what leaves, in the input's order and times.
 
-    A frame that `admits` turns down is lost before it enters the switch.
-    `at_once` is the most packets that the program can hold, and `burst_length` says how many of
-    those may enter together. A frame under `shortest` bytes is padded with zeros, as a port pads
-    it. Without `write_empty`, `target` stays as it was if every packet is dropped. `in_time` sends
-    each packet when the switch's clock has reached its time, which is much slower than sending
-    thousands together.
+    Each packet enters when the one before it has left, and the switch's clock shows its time,
+    counted from the first packet's. A frame that `admits` turns down is lost before it enters the
+    switch. A frame under `shortest` bytes is padded with zeros, as a port pads it. If every packet
+    is dropped, `target` stays as it was.
     """
     if target.exists() and target.samefile(source):
         raise Netsm4Error(f"{target} is the capture being read; write to another file")
@@ -63,17 +56,15 @@ def replay(
         write_capture(target, nano=capture.nano, by="pcap", force=force) as write,
         progress_bar(source.name, capture.size) as advance,
     ):
-        shown = 0
-        batches = _in_time(capture, switch) if in_time else capture.batches(at_once or BATCH)
-        for batch in _bursts(batches, burst_length):
+        shown, start = 0, None
+        for batch in capture.batches(BATCH):
+            start = batch[0].time_ns if start is None else start
             offered, batch = len(batch), [packet for packet in batch if admits(packet.frame)]
-            first = switch.inject(port, [reframe(packet.frame) for packet in batch]).start
-            left = []
-            while switch.in_flight:
-                outcome = switch.step()
-                left += outcome.departures
-                causes += outcome.causes
-                digests.update(digest.name for digest in outcome.digests)
+            frames = [reframe(packet.frame) for packet in batch]
+            ids, outcome = switch.play(port, frames, [packet.time_ns - start for packet in batch])
+            left, first = outcome.departures, ids.start
+            causes += outcome.causes
+            digests.update(digest.name for digest in outcome.digests)
             for out in sorted(left):
                 write(Packet(out.frame.ljust(shortest, b"\0"), batch[out.packet - first].time_ns))
             ports.update(out.port for out in left)
@@ -82,26 +73,6 @@ def replay(
             advance(capture.position - shown)
             shown = capture.position
         advance(capture.size - shown)
-        if read and not written and not write_empty:
+        if read and not written:
             raise _AllDropped
     return Replayed(read, written, lost, causes, digests, ports)
-
-
-def _bursts(
-    batches: Iterable[list[Packet]], burst_length: Callable[[Sequence[bytes]], int]
-) -> Iterator[list[Packet]]:
-    for batch in batches:
-        while batch:
-            count = burst_length([packet.frame for packet in batch])
-            yield batch[:count]
-            batch = batch[count:]
-
-
-def _in_time(capture: Capture, switch: Switch) -> Iterator[list[Packet]]:
-    """Yield the packets of each instant, once the clock has come that far from the first one."""
-    start = None
-    for batch in capture.batches(BATCH):
-        for time_ns, together in groupby(batch, lambda packet: packet.time_ns):
-            start = time_ns if start is None else start
-            switch.catch_up(time_ns - start)
-            yield list(together)

@@ -1,21 +1,58 @@
-"""A software switch that is loaded with a program, and served over gRPC on demand."""
+"""Load a software switch with one of our programs, and serve it over gRPC on demand."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
-from netsm4.bfrt.client import Client
-from netsm4.control.controller import drop_counts
+from netsm4.bfrt.entries import Entry, Fresh
 from netsm4.emulator.outcome import Outcome, Pass
-from netsm4.emulator.server import serve
-from netsm4.emulator.server.local import LocalClient
 from netsm4.emulator.switch import Switch
 from netsm4.errors import Netsm4Error
 from netsm4.programs.common.program import Program
 from netsm4.programs.common.site import Key, Site, default_site
 from netsm4.programs.common.wire import Mode
+
+if TYPE_CHECKING:
+    from netsm4.bfrt.client import Client
+
+_MOST_KEPT_ENTRIES = 200_000  # A switch with more takes too much memory to be kept.
+
+
+class _Prepared(NamedTuple):
+    """A switch with a program's fixed entries, and never a key. Others start as its copies."""
+
+    made_from: tuple[object, ...]
+    switch: Switch
+    fresh: list[Entry]  # the fixed entries whose random values each copy must draw for itself
+
+
+_prepared: deque[_Prepared] = deque(maxlen=8)
+
+
+def _with_fixed_entries(
+    program: Program, site: Site, source: str | None, filename: str | None
+) -> Switch:
+    """Start a switch with the lookup tables loaded, which takes long only the first time."""
+    text = program.p4() if source is None else source
+    made_from = program, site, text, filename
+    found = next((each for each in list(_prepared) if each.made_from == made_from), None)
+    if found:
+        switch = found.switch.copy()
+        switch.put(found.fresh)
+        return switch
+    switch = Switch(text, program.name, filename)
+    for port in site.loop_ports:
+        switch.set_loopback(port, True)
+    entries = program.fixed_entries(site)
+    switch.put(entries)
+    # An edited text may include files, which can change while it does not.
+    if source is None and sum(entry.count for entry in entries) <= _MOST_KEPT_ENTRIES:
+        fresh = [entry for entry in entries if Fresh in map(type, entry.data.values())]
+        _prepared.append(_Prepared(made_from, switch.copy(), fresh))
+    return switch
 
 
 class SoftwareSwitch:
@@ -33,17 +70,15 @@ class SoftwareSwitch:
         filename: str | None = None,
     ) -> None:
         site = site or default_site(program.target)
-        entries = program.entries(site, keys)
+        entries = program.framing.keyed_entries(program, site, keys)
         self.program, self.site = program, site
-        self.switch = Switch(program.p4() if source is None else source, program.name, filename)
-        for port in site.loop_ports:
-            self.switch.set_loopback(port, True)
+        self.switch = _with_fixed_entries(program, site, source, filename)
         self.switch.put(entries)
         self._stack = ExitStack()
 
     @cached_property
-    def client(self) -> Client:
-        """A connection over gRPC, as to a Tofino. The server starts when this is first used."""
+    def client(self) -> "Client":
+        """Connect over gRPC, as to a Tofino. The server starts when this is first used."""
         return self._stack.enter_context(served(self.switch))
 
     def __enter__(self) -> Self:
@@ -60,13 +95,18 @@ class SoftwareSwitch:
         return self.switch.send(port, frames, trace=trace)
 
     def drops(self) -> dict[str, int]:
-        """The drop counters, by reason."""
+        """Read the program's drop counters, by reason."""
+        from netsm4.control.controller import drop_counts
+
         return drop_counts(self.client)
 
 
 @contextmanager
-def served(switch: Switch) -> Iterator[Client]:
+def served(switch: Switch) -> Iterator["Client"]:
     """Serve a switch on a free loopback port, and connect to it."""
+    from netsm4.emulator.server import serve  # Importing gRPC would slow down `netsm4 run`.
+    from netsm4.emulator.server.local import LocalClient
+
     with serve(switch) as address, LocalClient(address, switch) as client:
         yield client
 

@@ -73,10 +73,7 @@ def command(
             force=force,
             reframe=reframe,
             admits=screen.admits,
-            at_once=chosen.framing.slots,
-            burst_length=chosen.framing.burst_length if decrypt else len,
             shortest=SHORTEST_FRAME,
-            write_empty=False,
         )
         dropped = screen.counts + Counter(running.drops())
     if rest := done.lost - sum(dropped.values()):

@@ -23,7 +23,7 @@ _QUOTED_CHARACTERS = 100  # of a faulty line
 _BUILT_IN = ("core.p4", "tna.p4", "t2na.p4")
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]((?:core|t2?na)\.p4)[>"]', re.MULTILINE)
 _DIRECTIVE = re.compile(r"#.*")
-_MACRO = re.compile(r"[A-Za-z_]\w* .*", re.ASCII)
+_MACRO = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _P4_14 = re.compile(r"\bheader_type\s+\w+\s*\{|\btofino/intrinsic_metadata\.p4")
 _PRECEDENCE = {
     operator: level
@@ -73,7 +73,7 @@ def preprocess(
     """Expand macros and includes. Includes are looked for beside `filename`, then in `folders`."""
     defined = tuple({"__TARGET_TOFINO__": str(generation), **macros}.items())
     for name, value in defined:
-        if not _MACRO.fullmatch(f"{name} {value}"):
+        if not _MACRO.fullmatch(name) or "\n" in value:
             raise Netsm4Error(f"cannot define {name!r}; write NAME or NAME=VALUE, on one line")
     reads_files = "include" in "".join(_DIRECTIVE.findall(_INCLUDE.sub("", text)))
     expand = _preprocessed.__wrapped__ if reads_files else _preprocessed

@@ -49,7 +49,11 @@ class Framing(ABC):
 
     def entries(self, program: Program, site: Site, keys: Iterable[Key]) -> list[Entry]:
         """List all entries, in an order that is safe to write. A sender uses its first key."""
-        entries = self.fixed_entries(program, site)
+        return self.fixed_entries(program, site) + self.keyed_entries(program, site, keys)
+
+    def keyed_entries(self, program: Program, site: Site, keys: Iterable[Key]) -> list[Entry]:
+        """List the entries that follow the fixed ones: those of the keys, and then the site's."""
+        entries = []
         epochs: dict[int, int] = {}
         for key in keys:
             program.check_key(key.secret)
@@ -105,10 +109,6 @@ class Framing(ABC):
     @abstractmethod
     def host_frame(self, program: Program, data: bytes, **addresses: Any) -> bytes:
         """Make a host's frame that carries `data`. `addresses` are the options of `udp_frame`."""
-
-    def burst_length(self, frames: Sequence[bytes]) -> int:
-        """Count the link frames that can enter at once without affecting each other."""
-        return len(frames)
 
     def from_capture(self, program: Program, frame: bytes) -> bytes:
         """Put a captured UDP payload into a host's frame. Leave other frames as they are."""

@@ -26,7 +26,7 @@ from netsm4.testbed.live import echo
 from netsm4.testbed.live.hosts import Host, hosts
 from netsm4.testbed.live.namespaces import Namespace
 
-_ECHO = (sys.executable, "-I", echo.__file__)
+ECHO = (sys.executable, "-I", echo.__file__)
 _ECHO_SIZES = (1, 15, 64, 200, 320)
 _PATIENCE_SECONDS = 10
 _LINK_MTU = 1600  # a host's 1,500 B, and what encryption adds
@@ -70,7 +70,7 @@ def talk(
             return stack.enter_context(InterfaceWire(dict(enumerate(interfaces.values()))))
 
         taps = middle.run(plug_in)
-        _await_socket(stack.enter_context(_running(far, server or (*_ECHO, "serve"))), ends[1])
+        _await_socket(stack.enter_context(_running(far, server or (*ECHO, "serve"))), ends[1])
         asking = stack.enter_context(_running(near, client or _echo_client(program, ends[1])))
 
         sent: list[bytes] = []
@@ -118,7 +118,7 @@ def _echo_client(program: Program, server: Host) -> list[str]:
     tasks = [str(size) for size in _ECHO_SIZES if size in sizes] or [str(sizes[0])]
     if program.framing.whole_packets:
         tasks = [str(_ECHO_SIZES[0]), "ping", "tcp"]
-    return [*_ECHO, "ask", str(server.address), *tasks]
+    return [*ECHO, "ask", str(server.address), *tasks]
 
 
 def secret_part(program: Program, frame: bytes, from_host: bool) -> bytes:

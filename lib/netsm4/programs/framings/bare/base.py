@@ -67,13 +67,13 @@ class Bare(Framing):
         if program.keys != 1 and not self.routes:
             raise Netsm4Error(f"{program.name} holds one key, as its paper's program does")
 
-    def entries(self, program: Program, site: Site, keys: Iterable[Key]) -> list[Entry]:
+    def keyed_entries(self, program: Program, site: Site, keys: Iterable[Key]) -> list[Entry]:
         keys = list(keys)
         if len(keys) > 1 and not self.routes:
             raise Netsm4Error(f"{program.name} holds one key, not {len(keys)}")
         if len({key.epoch for key in keys}) > 1:
             raise Netsm4Error(f"{program.name} has no epochs; give it the keys of one")
-        return super().entries(program, site, keys)
+        return super().keyed_entries(program, site, keys)
 
     def site_entries(self, program: Program, site: Site) -> list[Entry]:
         if not site.loop_ports:

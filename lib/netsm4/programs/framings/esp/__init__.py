@@ -15,7 +15,7 @@ from netsm4.programs.common.program import Program
 from netsm4.programs.common.site import Key, Site
 from netsm4.programs.common.wire import EPOCHS, SWITCH_IDS, Drop, Mode
 from netsm4.programs.framings import admission
-from netsm4.programs.framings.esp import blocks, layout, trials, tunnels, window
+from netsm4.programs.framings.esp import blocks, layout, trials, tunnels
 
 SPIS = range(256, 1 << 32)  # RFC 4303 reserves those below
 _ESP_BYTES = layout.OVERHEAD - 20
@@ -110,9 +110,6 @@ class Esp(Framing):
             raise Netsm4Error(f"the packet's SPI is {found}, not {wanted}; give --spi {found}")
         ours, theirs = map(str, tunnels.DEFAULT_OUTER)
         return ipv4_frame(udp_frame(b"", source=ours, destination=theirs), 50, data)
-
-    def burst_length(self, frames: Sequence[bytes]) -> int:
-        return window.burst_length(frames)
 
     def output(self, program: Program, frame: bytes, mode: Mode) -> bytes:
         packet = ip_packet(frame) or b""
