@@ -131,6 +131,12 @@ def test_empty_cells_of_a_wide_table_are_no_trials():
     ]
 
 
+def test_a_name_with_a_plus_is_another_program():
+    table = pd.DataFrame({"NET-SM4": [7], "NET-SM4+": [9]})
+    points = read_evidence(table, wide="gbps", settings={"payload_bytes": 64, "lab": "a"}).rates
+    assert mine(points, "program", "gbps") == [["NET-SM4+", 9], ["sm4-4x2", 7]]
+
+
 def test_a_mean_has_the_bars_that_its_file_gives():
     points = read_evidence(FILES / "mean-and-std.csv").rates
     assert mine(points, "low", "high", "bars")[0] == [9.59, 10.01, "standard deviation"]

@@ -38,6 +38,7 @@ def test_every_program_is_known_by_its_label_and_by_its_name_typed_otherwise():
 def test_usual_spellings_are_known_and_a_near_miss_gets_a_hint():
     usual = "SM4 4×2", "NET-SM4(4,2) as published", "AES256", "P4-ChaCha", "FPGA"
     assert named(*usual) == (["sm4-4x2", "sm4-4x2-paper", "aes-256", "chacha20", "FPGA"], [])
+    assert named("Mine", "MINE", "Mine 2") == (["Mine", "Mine", "Mine 2"], [])
     assert named("NET-SM4", "p4-aes") == (["sm4-4x2", "aes-256"], [])
     for typed, meant in (("P4-ChaCha20", "chacha20"), ("sm4-fsat", "sm4-fast")):
         names, (hint,) = named(typed)

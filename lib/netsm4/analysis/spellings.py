@@ -15,7 +15,8 @@ from netsm4.programs.timed import untimed_name
 _MOST_HINTS = 20
 # NET-SM4's paper uses these names, with no parameters, for the systems that it compares.
 _AS_IN_THE_PAPER = {"NET-SM4": "sm4-4x2", "P4-AES": "aes-256"}
-_PUNCTUATION = re.compile(r"(?<=\d) ?[x×] ?(?=\d)|[\W_]")  # so that 4x2 is (4,2)
+# The x between digits goes too, so that 4x2 is (4,2). A plus or a star makes another name.
+_PUNCTUATION = re.compile(r"(?<=\d) ?[x×] ?(?=\d)|[\s_(),.:;/\[\]‐-―-]")
 
 
 def known_name(text: str) -> str:
@@ -29,13 +30,15 @@ def with_known_names(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         return rows, []
     programs, known = named_programs(), _spellings()
     names: dict[str, str] = {}
+    first_spellings: dict[str, str] = {}  # of the user's own programs, whatever their letter case
     hints: list[str] = []
     for row in rows.drop_duplicates("program").to_dict("records"):
         given = row["program"]
         untimed = _plain(untimed_name(given.lower()))
         # A trial on hardware runs the timed build, whose rates are those of the program itself.
         plain = untimed if "trial" in row else _plain(given)
-        names[given] = given if given in programs else known.get(plain, given)
+        own = first_spellings.setdefault(given.casefold(), given)
+        names[given] = given if given in programs else known.get(plain, own)
         is_ours = untimed in known or cipher_name(given) in programs
         if is_ours or row.get("source") == "published" or len(hints) == _MOST_HINTS:
             continue

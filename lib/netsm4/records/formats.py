@@ -71,6 +71,10 @@ class Format:
         """Return the names of this format's columns that are among the headings."""
         return {column.name for column in map(self.column, headings) if column}
 
+    def has_result(self, headings: list[str]) -> bool:
+        """Say whether one of the headings names a result of this format."""
+        return not self.named(headings).isdisjoint(self.results)
+
     def missing(self, headings: list[str]) -> list[str]:
         """List the columns that a header lacks to be of this kind."""
         named = self.named(headings)

@@ -29,16 +29,18 @@ def grouped(
     package's own. Afterwards, rows that agree in all their `conditions` are of one point. Only
     those of the user's columns and runs that tell rows apart are left.
     """
-    found, notes = dict(tables), []
+    found = {kind: rows for kind, rows in tables.items() if FORMATS[kind].results}
+    others = {kind: rows.assign(run="") for kind, rows in tables.items() if kind not in found}
+    notes = []
     for kind in ("sweep", "latency"):
         if kind in found:
             found[kind], readings = _without_readings(kind, found[kind], places)
             notes += readings
-    for family in dict.fromkeys(_PEAKS if kind in _PEAKS else (kind,) for kind in tables):
+    for family in dict.fromkeys(_PEAKS if kind in _PEAKS else (kind,) for kind in found):
         kinds = [kind for kind in family if kind in found]
         points = stacked([_points(kind, found[kind]) for kind in kinds])
         setups = [name for name in own_columns(points) if _tells_apart(points, name)]
-        runs = {} if one_run or not FORMATS[kinds[0]].results else _run_names(points, places)
+        runs = {} if one_run else _run_names(points, places)
         for kind in kinds:
             rows = found[kind].drop(
                 columns=[c for c in own_columns(found[kind]) if c not in setups]
@@ -56,7 +58,7 @@ def grouped(
                 f"Rows of different runs are kept apart ({_some(pd.Series(runs))}). To average "
                 "over them, give --one-run (in Python, one_run=True)."
             )
-    return found, list(dict.fromkeys(notes))
+    return found | others, list(dict.fromkeys(notes))
 
 
 def _without_readings(

@@ -49,10 +49,6 @@ class Records:
         return typed_frame(Sheet("", ",", 0, [], []), FORMATS[kind])
 
 
-class _NoRawData(Netsm4Error):
-    """A table of something else: an error if the user named it, and skipped in a folder."""
-
-
 def read_paths(
     paths: Data,
     columns: Mapping[str, str] | None = None,
@@ -76,7 +72,8 @@ def read_paths(
             form = _format_of(sheet)
         except Netsm4Error as error:
             # A folder may hold tables of other things, but a fault in a table of ours is an error.
-            if source.named or (header.known and not isinstance(error, _NoRawData)):
+            has_result = any(form.has_result(header.headings) for form in FORMATS.values())
+            if source.named or has_result:
                 raise
             skipped.append(str(error))
             continue
@@ -103,8 +100,9 @@ def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """Join several tables. A column of text that one of them lacks is empty in its rows."""
     is_text = pd.api.types.is_string_dtype
     rows = pd.concat([one for one in frames if not one.empty] or frames[:1], ignore_index=True)
+    gaps = rows.columns[rows.isna().any()]
+    rows = rows.fillna({name: "" for name in gaps if is_text(rows[name].dropna())})
     lacking = {str(name): one[name].dtype for one in frames for name in one if name not in rows}
-    rows = rows.fillna({name: "" for name in rows if is_text(rows[name].dropna())})
     return rows.assign(**{name: "" if is_text(kind) else np.nan for name, kind in lacking.items()})
 
 
@@ -156,11 +154,11 @@ def _what_is_missing(where: str, sheet: Sheet) -> Netsm4Error:
         needed = sum(column.required for column in form.columns) + bool(form.one_of)
         return needed - 2 * len(form.missing(headings))
 
-    if meant := [form for form in FORMATS.values() if form.named(headings) & set(form.results)]:
+    if meant := [form for form in FORMATS.values() if form.has_result(headings)]:
         return _no_column(where, max(meant, key=nearness).missing(headings), headings)
     if not sheet.header_line:
-        return _NoRawData(f"{where}: {_BARE_SAMPLES}")
-    return _NoRawData(
+        return Netsm4Error(f"{where}: {_BARE_SAMPLES}")
+    return Netsm4Error(
         f"{_no_column(where, ['of results, such as gbps or latency_ns'], headings)}. If each "
         'system or each trial has a column, say what they hold: --wide gbps (wide="gbps")'
     )

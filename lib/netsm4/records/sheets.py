@@ -4,9 +4,9 @@ import csv
 import io
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -49,7 +49,7 @@ class Sheet:
     header_line: int
     lines: list[int]
     columns: list[tuple[str, list[str]]]
-    typed_headings: Mapping[str, str] = field(default_factory=dict)  # by their plain form
+    as_typed: Sequence[str] = ()  # the headings of the file's own columns, as they are in it
 
     @property
     def headings(self) -> list[str]:
@@ -113,7 +113,9 @@ def read_sheet(name: str, text: str, header: Header) -> Sheet:
         lines.append(line)
         cells += map(sys.intern, row)  # Most cells repeat; keep one copy of each.
     columns = [(heading, cells[at::width]) for at, heading in enumerate(header.headings)]
-    typed = {plain_heading(cell): cell.strip() for cell in header.cells}
+    typed = [
+        cell.strip() for cell, named in zip(header.cells, header.headings, strict=False) if named
+    ]
     return _without_unnamed(Sheet(name, header.separator, header.line, lines, columns, typed))
 
 
@@ -131,18 +133,20 @@ def in_long_form(sheet: Sheet, result: str) -> Sheet:
     A column's heading is the program or, if another column names the program, the trial.
     """
     result = plain_heading(result)
-    forms = [form for form in FORMATS.values() if form.named([result]) & set(form.results)]
+    forms = [form for form in FORMATS.values() if form.has_result([result])]
     if not forms:
         raise Netsm4Error(f"a wide table cannot hold {result}; name a result, such as gbps")
     known = REMARKS.union(*(form.by_heading for form in forms))
-    kept = [column for column in sheet.columns if column[0] in known]
-    wide = [column for column in sheet.columns if column[0] not in known]
-    if not kept or any(form.named(sheet.headings) & set(form.results) for form in FORMATS.values()):
+    own = len(sheet.as_typed)
+    kept = [column for column in sheet.columns[:own] if column[0] in known] + sheet.columns[own:]
+    in_the_file = zip(sheet.as_typed, sheet.columns, strict=False)
+    wide = [(typed, cells) for typed, (heading, cells) in in_the_file if heading not in known]
+    if not kept or any(form.has_result(sheet.headings) for form in FORMATS.values()):
         return sheet  # It is a table of something else, or it is in long form already.
     if "program" in sheet.headings:
         holder, labels = "trial", [str(number) for number, _ in enumerate(wide, 1)]
     else:
-        holder, labels = "program", [sheet.typed_headings.get(name, name) for name, _ in wide]
+        holder, labels = "program", [typed for typed, _ in wide]
     filled = [
         (row, label, cell)
         for label, (_, cells) in zip(labels, wide, strict=True)
