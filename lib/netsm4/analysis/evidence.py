@@ -178,7 +178,7 @@ def read_evidence(
             builds.with_switch_models_apart(rows) if "chip" in rows else rows, names
         )
         mine[kind] = _merged(rows, tables[kind]) if kind in tables else rows
-        counts.update(rows["file"].value_counts().to_dict())
+        counts.update(rows["file"].tolist())
         doubts += hints + halved
     mine, grouping = grouped(mine, [source.place for source in given.sources], one_run=one_run)
     for kind, rows in mine.items():

@@ -165,7 +165,7 @@ def _mean(trials: pd.DataFrame, keys: list[str], value: str) -> pd.DataFrame:
         found["max"].mask(alone, high.fillna(mean)),
     )
     by_point = trials[value].to_numpy()[groups.ngroup().argsort(kind="stable")]
-    each = [tuple(values) for values in np.split(by_point, found["size"].cumsum())[:-1]]
+    each = [tuple(values) for values in np.split(by_point, found["size"].cumsum().to_numpy())[:-1]]
     spread = {"low": low, "high": high, "bars": bars, "std": std, "least": least, "most": most}
     return pd.DataFrame({value: mean, "trials": count, "each": each, **spread})
 

@@ -65,7 +65,7 @@ def _without_readings(
     kind: str, rows: pd.DataFrame, places: Places
 ) -> tuple[pd.DataFrame, list[str]]:
     """Empty the columns that were read off at each step of a sweep, or with each sample."""
-    own, notes = own_columns(rows), []
+    own, notes = own_columns(rows), list[str]()
     if not own:
         return rows, notes
     known = [name for name in conditions(kind, rows) if name not in (*own, "run")]

@@ -281,4 +281,5 @@ def _words(result: _Result, scenario: Scenario) -> str:
     claim, value = result.claim, result.value_in(scenario)
     if claim.rule is YES:
         return f"“{_shown(claim, value)}”"
-    return f"{value:.3g} {result.facts.evidence.numbers.at[claim.number or claim.id, 'unit']}"
+    unit = str(result.facts.evidence.numbers.at[claim.number or claim.id, "unit"])
+    return f"{value:.3g}{'' if unit == '%' else ' '}{unit}"
