@@ -4,6 +4,7 @@ import pydoc
 from pathlib import Path
 from queue import Queue
 
+import jedi
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -53,7 +54,10 @@ def test_the_shell_works_beside_a_controller_that_holds_the_lock(bfrt, client):
 
 def test_help_and_completion_show_a_tables_own_fields(bfrt):
     table = bfrt.toy_router.pipe.Ingress.by_prefix
-    assert "add_with_mark" in dir(table) and "hdr.ethernet.dst" in pydoc.render_doc(table)
+    for typed, offered in (("table.add_w", "add_with_mark"), ("table.get(dst_", "dst_p_length=")):
+        # JupyterLab's kernel completes with Jedi.
+        assert offered in [each.name for each in jedi.Interpreter(typed, [locals()]).complete()]
+    assert "hdr.ethernet.dst" in pydoc.render_doc(table)
     assert "(dst=None, dst_p_length=None, src=None" in pydoc.render_doc(table.add_with_mark)
 
 
@@ -84,6 +88,13 @@ def test_a_mistake_is_one_line_that_names_the_scripts_line(cli, address, tmp_pat
     ran = cli("shell", script, "--address", address)
     assert ran.code == 2 and ran.err.count("\n") == 1
     assert "my script.py:2: " in ran.err and said in ran.err and "f12186f9" not in ran.err
+
+
+def test_a_script_can_import_bfrtcli_and_its_neighbour(cli, address, tmp_path, switch):
+    (tmp_path / "my_routes.py").write_text("from bfrtcli import *\np4 = bfrt.toy_router.pipe\n")
+    (tmp_path / "s.py").write_text("from my_routes import p4\np4.Ingress.seen.mod(1, f1=7)\n")
+    assert cli("shell", tmp_path / "s.py", "--address", address).code == 0
+    assert switch.read("Ingress.seen", pipe=0)[1].data == {"Ingress.seen.f1": 7}
 
 
 def test_a_batch_gives_each_command_the_result_that_it_has_alone(bfrt, switch):

@@ -56,7 +56,7 @@ def _operation(table: RemoteTable, operation: str, name: str) -> Callback:
         pipe = ALL_PIPES if connection.pipe is None else connection.pipe
         (callback or _print_done)(connection.session.device, pipe, _ALL, _ALL)
 
-    command.__name__ = command.__qualname__ = name
+    command.__name__ = name
     return command
 
 

@@ -85,7 +85,7 @@ def _command(table: RemoteTable, verb: str, action: str | None) -> Command:
     ]
     lines = "".join(f"    {n:30} type={kind:11} size={f.bits:<3} {f.name}\n" for n, kind, f in rows)
     with_action = f", with the action {action}" if action else ""
-    command.__name__ = command.__qualname__ = name
+    command.__name__ = name
     command.__doc__ = f"{purpose} {table.name}{with_action}.\n\nParameters:\n{lines}"
     parameters = [
         Parameter(n, Parameter.POSITIONAL_OR_KEYWORD, default=v) for n, v in defaults.items()

@@ -1,6 +1,8 @@
 """The base of every object in the shell's tree."""
 
 import difflib
+import inspect
+import textwrap
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -16,6 +18,26 @@ _LACKING = (  # The SDE's shell has these commands, and this one does not.
 
 class NoSuchName(Netsm4Error, AttributeError):
     """A script asked a node for a table or a command that it does not have."""
+
+
+class _Command:
+    """A command of a node.
+
+    Jupyter completes the parameters of such an object, but not those of a plain function that is
+    added to a node at run time.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function, self.__name__ = function, function.__name__
+        parameters = inspect.signature(function).parameters.values()
+        self.__signature__ = inspect.Signature([p.replace(annotation=p.empty) for p in parameters])
+        self.__doc__ = f"{textwrap.fill(repr(self), 92)}\n\n{inspect.getdoc(function)}"
+
+    def __call__(self, /, *arguments: Any, **named: Any) -> Any:
+        return self._function(*arguments, **named)
+
+    def __repr__(self) -> str:
+        return f"{self.__name__}{self.__signature__}"
 
 
 class Node:
@@ -52,4 +74,4 @@ class Node:
 
     def _offer(self, *commands: Callable[..., Any]) -> None:
         for command in commands:
-            setattr(self, command.__name__, command)
+            setattr(self, command.__name__, _Command(command))
