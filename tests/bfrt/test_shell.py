@@ -127,7 +127,9 @@ def test_a_batch_gives_each_command_the_result_that_it_has_alone(bfrt, switch):
 
 
 def test_a_cell_that_registers_a_callback_can_be_run_again():
-    switch = Switch(Path(__file__).with_name("lab.p4").read_text(encoding="utf-8"), "lab")
+    switch = Switch(
+        Path(__file__).with_name("tour").joinpath("lab.p4").read_text(encoding="utf-8"), "lab"
+    )
     learned = Queue()
     with serve(switch) as address, bfrt_shell(address) as first, bfrt_shell(address) as second:
         first.lab.pipe.IngressDeparser.learned.callback_register(lambda *_: learned.put("first"))

@@ -65,9 +65,9 @@ class Chip(Switch):
     def _probed(self):
         return [e.data["$COUNTER_SPEC_PKTS"] for e in super().read("Ingress.probe.packets")]
 
-    def clear(self, table):
+    def clear(self, table, pipe=None):
         self.seen = ([], [])
-        super().clear(table)
+        super().clear(table, pipe)
 
     def get(self, entry, pipe=None):
         held = super().get(entry, pipe)
@@ -99,10 +99,10 @@ class DriversPorts(ports.Ports):
         super().add(entry)
         self._switch.enabled[port] = time.monotonic()
 
-    def read(self, table, pipe=None):
+    def read(self, table):
         return [
             Entry(e.table, e.key, None, e.data | {"$PORT_UP": self._switch.is_up(*e.key.values())})
-            for e in super().read(table, pipe)
+            for e in super().read(table)
         ]
 
 

@@ -186,6 +186,9 @@ class Client:
                 encode_key(message, tables[entry.table], entry.key, entry.priority)
                 if kind != pb.Update.DELETE:
                     encode_data(message, tables[entry.table], entry)
+                if sent == pb.Update.MODIFY and tables[entry.table].data:
+                    # Without these, the driver ignores new direct counts and keeps the entry's age.
+                    message.table_flags.reset_stats = message.table_flags.reset_ttl = True
             try:
                 errors = self._session.write(request)
             except Netsm4Error as error:

@@ -31,6 +31,7 @@ class Field:
     stream: bool = False  # Its type is a string of bits, as in P4, and not one of C's integers.
     mandatory: bool = False
     read_only: bool = False
+    initial: int = 0  # what a register's cell holds at the start, where the schema says
     prominent: bool = False  # It is one of the few columns that a dump of a port table shows.
 
 
@@ -302,5 +303,6 @@ def _field(described: Mapping[str, Any]) -> Field:
         stream=typed["type"] == "bytes",
         mandatory=bool(described.get("mandatory")),
         read_only=described.get("read_only", False),
+        initial=typed.get("default_value", 0) if per_pipe else 0,
         prominent=int(notes.get("$bfrt_field_imp_level") or 1) > 1,
     )

@@ -159,7 +159,9 @@ def _generator_tables(chip: Chip) -> list[Json]:
         **dict.fromkeys(["batch_counter", "pkt_counter", "trigger_counter"], _U64),
         **({"assigned_chnl_id": _BYTE} if chip.generation > 1 else {}),
     }
-    triggers = _actions({"trigger_timer_one_shot": {"timer_nanosec": _U32}})
+    triggers = _actions(
+        {f"trigger_timer_{n}": {"timer_nanosec": _U32} for n in ("one_shot", "periodic")}
+    )
     port = dict.fromkeys(["recirculation_enable", "pktgen_enable"], _BOOL)
     place, buffer = dict.fromkeys(["pkt_buffer_offset", "pkt_buffer_size"], _U32), _BYTE | _LIST
     apps = chip.generator_apps
@@ -187,7 +189,14 @@ def _replication_tables(chip: Chip) -> list[Json]:
     normal = _actions({"$normal": {}})
     return [
         _table("$mirror.cfg", "MirrorCfg", sessions, {"$sid": _U16}, session, action_specs=normal),
-        _table("$pre.mgid", "PreMgid", 1 << 16, {"$MGID": _U16}, group),
+        _table(
+            "$pre.mgid",
+            "PreMgid",
+            1 << 16,
+            {"$MGID": _U16},
+            group,
+            attributes=["pre_device_config"],
+        ),
         _table("$pre.node", "PreNode", 1 << 24, {NODES: _U32}, node),
         _table("$pre.ecmp", "PreEcmp", 1 << 24, {ECMPS: _U32}, {NODES: _U32 | _LIST | _MANDATORY}),
         _table("$pre.lag", "PreLag", 255, {LAGS: _U8}, {PORTS: _U32 | _LIST}),

@@ -23,6 +23,7 @@ class Digest(NamedTuple):
     packet: int
     name: str
     fields: dict[str, int]
+    pipe: int
 
 
 @dataclass(frozen=True)

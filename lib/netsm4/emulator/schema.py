@@ -31,6 +31,11 @@ _FIELD_IDS = {
 }
 _FIRST_SHARED_ID = 65600  # of the fields that an entry has whatever its action
 _SYNCS = {"Counter": "SyncCounters", "Register": "SyncRegisters", "Idle": "UpdateHitState"}
+_ATTRIBUTES = {
+    "Meter": ["MeterByteCountAdjust"],
+    "Register": ["EntryScope"],
+    "ParserValueSet": ["EntryScope"],
+}
 _U32 = {"type": "uint32"}
 
 
@@ -79,6 +84,7 @@ def _describe(table: Table | Array | Selector, ids: _Ids) -> Json:
             "key": [_index_key(table.index_name)],
             "data": _singletons(_cell_fields(table), 1, table.kind == "Register"),
             "supported_operations": ["Sync"] * (table.kind in _SYNCS),
+            "attributes": _ATTRIBUTES.get(table.kind, []),
         }
     if isinstance(table, Selector):
         fields = [
@@ -99,7 +105,8 @@ def _describe(table: Table | Array | Selector, ids: _Ids) -> Json:
     if not table.kind.startswith("MatchAction"):
         widths = table.actions[0].parameters
         mandatory = "$DEFAULT_FIELD" not in widths
-        return {"key": key, "data": _singletons(_numbered(widths), 1, mandatory)}
+        data = _singletons(_numbered(widths), 1, mandatory)
+        return {"key": key, "data": data, "attributes": _ATTRIBUTES.get(table.kind, [])}
     data = [field for array in table.direct for field in _cell_fields(array)]
     kinds = [array.kind for array in table.direct]
     described = {
@@ -108,7 +115,8 @@ def _describe(table: Table | Array | Selector, ids: _Ids) -> Json:
         "supported_operations": [_SYNCS[kind] for kind in kinds if kind in _SYNCS],
         "attributes": ["EntryScope"]
         + ["ConstTable"] * table.const_entries
-        + ["IdleTimeout"] * ("Idle" in kinds),
+        + ["IdleTimeout"] * ("Idle" in kinds)
+        + ["MeterByteCountAdjust"] * ("Meter" in kinds),
     }
     if not isinstance(table, IndirectTable):
         return described | {"action_specs": actions, "data": _singletons(data, _FIRST_SHARED_ID)}
@@ -130,7 +138,10 @@ def _action(spec: ActionSpec, ids: _Ids) -> Json:
 def _cell_fields(array: Array) -> list[Json]:
     if array.kind == "Register":
         marks = {"annotations": [{"name": "$bfrt_field_class", "value": "register_data"}]}
-        return [field | marks for field in _numbered(array.fields)]
+        return [
+            field | marks | {"type": field["type"] | {"default_value": initial}}
+            for field, initial in zip(_numbered(array.fields), array.initial, strict=True)
+        ]
     if array.kind == "Idle":
         return [_field(0, TTL, _U32 | {"default_value": 0}), _field(0, HIT_STATE, _choice(STATES))]
     defaults = array.defaults if isinstance(array, Configured) else dict.fromkeys(array.fields, 0)

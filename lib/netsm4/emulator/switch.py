@@ -12,7 +12,7 @@ from netsm4.emulator.attachment import Attachment
 from netsm4.emulator.chips import PORT_NUMBERS, check_port
 from netsm4.emulator.machine import Machine
 from netsm4.emulator.outcome import Digest, Outcome
-from netsm4.emulator.state.arrays import Array
+from netsm4.emulator.state.arrays import Array, Configured
 from netsm4.emulator.state.idle import Idle
 from netsm4.emulator.state.port_counts import RECEIVED, SENT, clear_counts, read_counts
 from netsm4.emulator.state.tables import Table
@@ -91,25 +91,26 @@ class Switch:
         """The tables, in the layout and with the names of the compiler's bfrt.json."""
         return self._program.bfrt_json()
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: Entry, pipe: int | None = None) -> None:
+        """Add an entry. A write takes a `pipe` only if `set_scopes` has divided its table."""
         entry = self._normal(entry)
         with self._tables_lock:
-            self._store(entry.table).add(entry)
+            self._written(entry.table, pipe).add(entry)
 
-    def modify(self, entry: Entry) -> None:
+    def modify(self, entry: Entry, pipe: int | None = None) -> None:
         """With no action, an entry keeps its own, and only its direct externs change."""
         with self._tables_lock:
-            if entry.key and entry.action is None and (held := self._kept_action(entry)):
+            if entry.key and entry.action is None and (held := self._kept_action(entry, pipe)):
                 entry = held
             for each in self._normal(entry).entries():
-                self._store(entry.table).modify(each)
+                self._written(entry.table, pipe).modify(each)
 
     def put(self, entries: Iterable[Entry]) -> None:
         """Add each entry, or modify it where it exists. This draws the values that are `Fresh`."""
         with self._tables_lock:
             for entry in entries:
                 entry = self.schema.table(entry.table).normal(drawn(entry))
-                store = self._store(entry.table)
+                store = self._written(entry.table, None)
                 try:
                     if not (isinstance(entry, EntryBlock) and self.holds(entry)):
                         store.add(entry)
@@ -119,11 +120,11 @@ class Switch:
                     else:
                         store.modify(entry)
 
-    def delete(self, entry: Entry) -> None:
+    def delete(self, entry: Entry, pipe: int | None = None) -> None:
         """Only the key and the priority matter. With no key, restore the P4's default action."""
         with self._tables_lock:
             for each in entry.entries():
-                self._store(entry.table).delete(self._keyed(each))
+                self._written(entry.table, pipe).delete(self._keyed(each))
 
     def reset(self, entry: Entry) -> None:
         """Return one cell of a counter, register, meter or filter to how it started."""
@@ -133,19 +134,48 @@ class Switch:
                 raise NotSupported(f"the entries of {store.name} cannot be reset; delete them")
             store.reset(store.index_of(entry))
 
-    def clear(self, table: str) -> None:
+    def clear(self, table: str, pipe: int | None = None) -> None:
         with self._tables_lock:
-            self._store(table).clear()
+            store = self._store(table) if pipe is None else self._written(table, pipe)
+            for each in (store, *_parts(store)):
+                each.clear()
+
+    def scopes(self, table: str) -> list[list[int]]:
+        """List the groups of pipes that have entries of their own. Usually there are none."""
+        with self._tables_lock:
+            return [list(part.pipes) for part in _parts(self._store(table))]
+
+    def set_scopes(self, table: str, scopes: Sequence[Sequence[int]]) -> None:
+        """Divide an empty table, or a register, so that each group of pipes is written apart."""
+        with self._tables_lock:
+            store = self._store(table)
+            if not isinstance(store, Table | Array) or store.kind == "Action":
+                raise NotSupported(f"{store.name} is the same in every pipe")
+            if list(map(list, scopes)) != self.scopes(table):
+                store.divide(scopes)
+
+    def adjust_bytes(self, table: str, count: int) -> None:
+        """Make a meter, or a table's direct meter, add so many bytes to each packet's length."""
+        with self._tables_lock:
+            store = self._store(table)
+            for array in getattr(store, "direct", [store]):
+                if isinstance(array, Configured):
+                    array.byte_adjustment = count
+
+    def set_global_rid(self, rid: int) -> None:
+        """Set the replication id whose packets are pruned in every multicast node."""
+        with self._tables_lock:
+            self._state.replication.global_rid = rid
 
     def read(self, table: str, pipe: int | None = None) -> list[Entry]:
         """All entries but the default. Over all pipes, a counter is a sum and a register a list."""
         with self._tables_lock:
-            return self._store(table).read(pipe)
+            return self._store(table, pipe).read(pipe)
 
     def get(self, entry: Entry, pipe: int | None = None) -> Entry | None:
         """What the switch holds under this entry's key and priority."""
         with self._tables_lock:
-            store = self._store(entry.table)
+            store = self._store(entry.table, pipe)
             return store.get(self._keyed(entry), pipe) if entry.key else store.default()
 
     def default(self, table: str) -> Entry | None:
@@ -283,22 +313,33 @@ class Switch:
         for listener in tuple(self.listeners) if digests or expired else ():
             listener(digests, expired)
 
-    def _store(self, table: str) -> Store:
+    def _store(self, table: str, pipe: int | None = None) -> Store:
+        """Find a table or, if it is divided, the part of it that a pipe sees."""
         name = self.schema.table(table).name
         if name not in self._state.stores:
             raise NotSupported(f"table {name} is the server's; reach it through a Client")
-        return self._state.stores[name]
+        store = self._state.stores[name]
+        return next((part for part in _parts(store) if pipe in part.pipes), store)
+
+    def _written(self, table: str, pipe: int | None) -> Store:
+        """Find the store that a write goes to. As in the driver, `pipe` must fit its scopes."""
+        store = self._store(table)
+        firsts = [part.pipes[0] for part in _parts(store)]
+        if pipe not in (firsts or [None]):
+            wanted = f"one of the pipes {firsts}" if firsts else "all pipes, which is pipe 0xffff"
+            raise Netsm4Error(f"the entry scope of {store.name} needs a write to {wanted}")
+        return store if pipe is None else self._store(table, pipe)
 
     def _keyed(self, entry: Entry) -> Entry:
         table = self.schema.table(entry.table)
         key, priority = table.normal_key(entry)
         return Entry(table.name, key, None, priority=priority)
 
-    def _kept_action(self, entry: Entry) -> Entry | None:
+    def _kept_action(self, entry: Entry, pipe: int | None) -> Entry | None:
         table = self.schema.table(entry.table)
         if not table.actions:
             return None
-        held = self.get(entry)
+        held = self.get(entry, pipe)
         if held is None:
             raise EntryMissing(f"table {table.name} has no entry with that key and priority")
         data = {name: held.data[name] for name in table.actions[str(held.action)].data}
@@ -308,6 +349,10 @@ class Switch:
         if Fresh in map(type, entry.data.values()):
             raise Netsm4Error(f"an entry of {entry.table} has a value to draw; use a Client")
         return self.schema.table(entry.table).normal(entry)
+
+
+def _parts(store: Store) -> Sequence[Table | Array]:
+    return store.parts if isinstance(store, Table | Array) else ()
 
 
 def _folders(include: Paths) -> list[Path]:

@@ -8,11 +8,11 @@ import grpc
 
 from netsm4.bfrt.messages import CALLS, CHANNEL_OPTIONS, SERVICE
 from netsm4.emulator.server.device import Device
-from netsm4.emulator.server.service import Service
+from netsm4.emulator.server.service import MOST_STREAMS, Service
 from netsm4.emulator.switch import Switch
 from netsm4.errors import Netsm4Error
 
-_MAX_CALLS = 64  # Each client's stream counts as one for as long as the client stays.
+_MAX_CALLS = MOST_STREAMS + 64  # So clients that only stay connected cannot keep others out.
 
 
 @contextmanager
@@ -54,5 +54,6 @@ def serve(switch: Switch, listen: str = "127.0.0.1:0") -> Iterator[str]:
             yield f"{host}:{bound}"
         finally:
             switch.listeners.remove(device.tell)
+            device.close()
             # With no grace at all, gRPC logs an error in every client that has only just left.
             server.stop(grace=0.5).wait()

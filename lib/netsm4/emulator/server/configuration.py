@@ -4,6 +4,7 @@ from netsm4.bfrt.entries import Entry
 from netsm4.bfrt.refusals import NotSupported
 from netsm4.emulator.chips import PIPES, PORTS_IN_PIPE, Chip
 from netsm4.emulator.server.ports import connectors
+from netsm4.emulator.server.store import Store
 
 _SETTINGS = {
     "flow_learn_intr_mode": False,
@@ -14,7 +15,7 @@ _SETTINGS = {
 }
 
 
-class Configuration:
+class Configuration(Store):
     """The table has one entry, its default."""
 
     def __init__(self, chip: Chip) -> None:
@@ -48,5 +49,5 @@ class Configuration:
     def clear(self, table: str) -> None:
         self._settings = dict(_SETTINGS)
 
-    def read(self, table: str, pipe: int | None = None) -> list[Entry]:
+    def read(self, table: str) -> list[Entry]:
         return [Entry(table, {}, None, self._facts | self._settings)]

@@ -5,58 +5,57 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from typing import Protocol
 
 from netsm4.bfrt.codec import Decoder, encode_data, encode_key
-from netsm4.bfrt.entries import Entry
-from netsm4.bfrt.messages import Message, pb
+from netsm4.bfrt.entries import Entry, place
+from netsm4.bfrt.messages import ALL_PIPES, Message, pb
 from netsm4.bfrt.refusals import EntryExists, EntryMissing, NotSupported
 from netsm4.bfrt.schema import Table
 from netsm4.emulator.chips import PIPES
 from netsm4.emulator.fixed_schema import fixed_tables
 from netsm4.emulator.outcome import Digest
+from netsm4.emulator.server.attributes import Attributes
 from netsm4.emulator.server.configuration import Configuration
+from netsm4.emulator.server.driver_copy import DriverCopy
 from netsm4.emulator.server.generator import PacketGenerator
+from netsm4.emulator.server.handles import Handles
 from netsm4.emulator.server.increments import incremented
 from netsm4.emulator.server.notifications import Notifications
 from netsm4.emulator.server.ports import PortFacts, Ports
+from netsm4.emulator.server.program_tables import ProgramTables
+from netsm4.emulator.server.store import Store
 from netsm4.emulator.switch import Switch
 from netsm4.errors import Netsm4Error
-
-
-class Store(Protocol):
-    """What holds a table's entries: the switch for the P4's tables, others for the chip's."""
-
-    def add(self, entry: Entry) -> None: ...
-    def modify(self, entry: Entry) -> None: ...
-    def delete(self, entry: Entry) -> None: ...
-    def clear(self, table: str) -> None: ...
-    def read(self, table: str, pipe: int | None = None) -> list[Entry]: ...
 
 
 class Device:
     def __init__(self, switch: Switch) -> None:
         self.name, self.p4, self.fixed = switch.name, switch.bfrt_json(), fixed_tables(switch.chip)
-        self.notifications = Notifications(switch)
-        self._switch, self._schema, self._ports = switch, switch.schema, Ports(switch)
-        self._facts, self._generator = PortFacts(switch, self._ports), PacketGenerator(switch)
-        self._configuration = Configuration(switch.chip)
+        self.notifications = Notifications(switch.schema)
+        self._switch, self._schema, self._lock = switch, switch.schema, threading.Lock()
+        self._ports = Ports(switch, self._port_changed)
+        self._facts = PortFacts(switch, self._ports)
+        self._generator = PacketGenerator(switch, self._lock)
+        self._configuration, self._attributes = Configuration(switch.chip), Attributes(switch)
+        self._copy, self._handles = DriverCopy(switch), Handles()
         self._decoders = {id: Decoder(table) for id, table in self._schema.by_id.items()}
-        self._idle: dict[str, Message] = {}  # by table, its attribute as it was last set
-        self._lock = threading.Lock()
         self._undo: list[Callable[[], None]] | None = None
+
+    def close(self) -> None:
+        self._generator.stop()
 
     def tell(self, digests: Sequence[Digest], expired: Sequence[Entry]) -> None:
         """Pass on digests, and the idle entries of tables that are set to notify."""
         self.notifications.learned(digests)
-        for entry in expired:
-            idle = self._idle.get(entry.table)
-            if idle and idle.enable and idle.idle_table_mode == idle.IDLE_TABLE_NOTIFY_MODE:
-                self.notifications.idle(entry)
+        for entry in {place(entry): entry for entry in expired}.values():
+            idle = self._attributes.held(entry.table, "idle_table")
+            if idle.enable and idle.idle_table_mode == idle.IDLE_TABLE_NOTIFY_MODE:
+                for pipe in self._pipes_where_idle(entry):
+                    self.notifications.idle(entry, pipe)
 
     @contextmanager
     def transaction(self, all_or_none: bool) -> Iterator[Callable[[], None]]:
-        """One request at a time. With `all_or_none`, the function takes its updates back."""
+        """Let one request in at a time. With `all_or_none`, the function takes its updates back."""
         steps: list[Callable[[], None]] = []
 
         def undo() -> None:
@@ -67,143 +66,201 @@ class Device:
             self._undo = steps if all_or_none else None
             yield undo
 
-    def write(self, update: Message, pipe: int | None) -> None:
+    def write(self, update: Message, target: Message) -> None:
         entity = update.entity
         match entity.WhichOneof("entity"):
             case "table_entry":
-                self._write_entry(update, pipe)
+                self._write_entry(update, _pipe(_entry_target(entity.table_entry, target)))
             case "table_operation":
-                self._operate(entity.table_operation, pipe)
-            case "table_attribute" if entity.table_attribute.HasField("idle_table"):
-                name = self._idle_table(entity.table_attribute, pipe)
-                self._idle[name] = pb.IdleTable()
-                self._idle[name].CopyFrom(entity.table_attribute.idle_table)
+                self._operate(entity.table_operation)
+            case "table_attribute":
+                table = self._table(entity.table_attribute.table_id)
+                self._attributes.write(table, entity.table_attribute, _pipe(target))
+            case _:
+                raise NotSupported("the software switch takes entries, operations and attributes")
+
+    def read(self, entity: Message, target: Message, response: Message) -> None:
+        match entity.WhichOneof("entity"):
+            case "table_entry":
+                message = entity.table_entry
+                self._read_entries(message, _entry_target(message, target), response)
+            case "table_usage":
+                table = self._table(entity.table_usage.table_id)
+                views = self._views(table, _pipe(target), from_hw=False)
+                count = sum(len(store.read(table.name)) for store in views)
+                response.entities.add(table_usage=pb.TableUsage(table_id=table.id, usage=count))
+            case "table_attribute":
+                table = self._table(entity.table_attribute.table_id)
+                held = self._attributes.read(table, entity.table_attribute)
+                response.entities.add(table_attribute=held)
+            case "handle":
+                table, pipe = self._table(entity.handle.table_id), _pipe(target)
+                wanted = self._keyed(table, pb.TableEntry(key=entity.handle.key))
+                found = _existing(self._store(table, pipe), wanted)
+                number = self._handles.number(table, found, pipe)
+                response.entities.add(handle=pb.HandleId(table_id=table.id, handle_id=number))
             case _:
                 raise NotSupported(
-                    "the software switch takes entries, operations, and the attribute idle_table"
+                    "the software switch reads entries, usage, attributes and handles"
                 )
 
-    def _operate(self, operation: Message, pipe: int | None) -> None:
-        """A Sync does nothing: counters and registers here are never behind."""
-        table, name = self._table(operation.table_id, pipe), operation.table_operations_type
-        syncs = name.startswith("Sync") and any(o.startswith("Sync") for o in table.operations)
-        if not (syncs or name in table.operations):
-            raise NotSupported(f"table {table.name} has no operation {name[:80]!r}")
-        if not syncs:
+    def _operate(self, operation: Message) -> None:
+        table, name = self._table(operation.table_id), operation.table_operations_type
+        if name.startswith("Sync") and any(each.startswith("Sync") for each in table.operations):
+            ProgramTables(self._switch, self._copy, table).sync()
+        elif name in table.operations:
             self._switch.poll_hits(table.name)
-
-    def _idle_table(self, attribute: Message, pipe: int | None) -> str:
-        table = self._table(attribute.table_id, pipe)
-        if "UpdateHitState" not in table.operations:
-            raise NotSupported(f"table {table.name} has no attribute that the software switch has")
-        return table.name
+        else:
+            raise NotSupported(f"table {table.name} has no operation {name[:80]!r}")
 
     def _write_entry(self, update: Message, pipe: int | None) -> None:
         message, kind = update.entity.table_entry, update.type
-        table = self._table(message.table_id, pipe)
+        table = self._table(message.table_id)
         store = self._store(table, pipe)
-        if pipe is not None and store is self._switch:
-            raise NotSupported("the software switch writes every pipe alike; use pipe 0xffff")
         if message.is_default_entry and kind == update.INSERT:
             raise NotSupported("a default entry cannot be inserted; modify it")
         whole = not (message.is_default_entry or message.HasField("key"))
         if whole and (kind != update.DELETE or message.HasField("handle_id")):
             raise Netsm4Error(f"an entry of {table.name} needs a key")
         entry = None if whole else self._decoders[table.id].entry(message)
-        if entry is not None and store is not self._switch:
+        if entry is not None and not isinstance(store, ProgramTables):
             entry = table.normal(entry)
-        way_back = None if self._undo is None else self._way_back(table, entry)
+        way_back = None if self._undo is None else self._way_back(table, entry, pipe)
         if entry is None:
             store.clear(table.name)
         elif kind == update.INSERT:
             store.add(entry)
         elif kind == update.MODIFY:
-            store.modify(entry)
+            store.modify(_as_flagged(table, entry, message.table_flags))
         elif kind == update.MODIFY_INC and table.kind in ("PreMgid", "PreEcmp"):
             removing = message.table_flags.mod_del or bool(message.table_mod_inc_flag.type)
-            store.modify(incremented(self._switch.get(entry), entry, removing))
+            store.modify(incremented(_existing(store, entry), entry, removing))
         elif kind == update.DELETE:
             store.delete(entry)
         elif kind == update.INSERT_OR_MODIFY:
             _put(store, entry)
-        elif kind == update.RESET and store is self._switch:
-            self._switch.reset(entry)
+        elif kind == update.RESET and isinstance(store, ProgramTables):
+            store.reset(entry)
         else:
             raise NotSupported(f"table {table.name} does not take this type of update")
         if self._undo is not None and way_back:
             self._undo.append(way_back)
 
-    def read(self, entity: Message, pipe: int | None, response: Message) -> None:
-        match entity.WhichOneof("entity"):
-            case "table_entry" if not entity.table_entry.HasField("handle_id"):
-                self._read_entries(entity.table_entry, pipe, response)
-            case "table_usage":
-                table = self._table(entity.table_usage.table_id, pipe)
-                count = len(self._store(table, pipe).read(table.name, pipe))
-                usage = response.entities.add().table_usage
-                usage.table_id, usage.usage = table.id, count
-            case "table_attribute":
-                idle = self._idle.get(self._idle_table(entity.table_attribute, pipe))
-                attribute = response.entities.add().table_attribute
-                attribute.table_id = entity.table_attribute.table_id
-                attribute.idle_table.CopyFrom(idle or pb.IdleTable())
-            case _:
-                raise NotSupported("the software switch reads entries by key, and table usage")
-
-    def _read_entries(self, message: Message, pipe: int | None, response: Message) -> None:
-        table = self._table(message.table_id, pipe)
-        store = self._store(table, pipe)
-        if message.HasField("key"):
-            key, priority = self._decoders[table.id].key(message)
-            wanted = Entry(table.name, key, None, priority=priority)
-            if store is self._switch:
-                found = list(filter(None, [self._switch.get(wanted, pipe)]))
-            else:
-                found = [each for each in store.read(table.name, pipe) if each.key == key]
-            if not found:
-                raise EntryMissing(f"table {table.name} has no entry with that key")
+    def _read_entries(self, message: Message, target: Message, response: Message) -> None:
+        table, pipe = self._table(message.table_id), _pipe(target)
+        flags = message.table_flags, message.table_read_flag
+        from_hw, key_only = any(f.from_hw for f in flags), any(f.key_only for f in flags)
+        entry_pipe = pipe
+        if message.HasField("handle_id"):
+            wanted, entry_pipe = self._handles.entry(table, message.handle_id)
+            scope = next((s for s in self._switch.scopes(table.name) if entry_pipe in s), [pipe])
+            if pipe is not None and pipe not in scope:
+                raise Netsm4Error(f"that entry of {table.name} is not in pipe {pipe}")
+            store = self._store(table, entry_pipe if pipe is None else pipe, from_hw)
+            found = [_existing(store, wanted)]
+        elif message.HasField("key"):
+            found = [_existing(self._store(table, pipe, from_hw), self._keyed(table, message))]
         else:
-            found = [] if message.is_default_entry and table.key else store.read(table.name, pipe)
-            if table.kind.startswith(("Match", "RegisterParam")):
-                found += filter(None, [self._switch.default(table.name)])
-        key_only = message.table_flags.key_only or message.table_read_flag.key_only
+            found = self._listed(table, message, pipe, from_hw)
         asked = {field.field_id for field in message.data.fields}
         for entry in found:
             out = response.entities.add().table_entry
             encode_key(out, table, *table.normal_key(entry))
+            if message.HasField("entry_tgt") or (key_only and message.HasField("handle_id")):
+                out.entry_tgt.CopyFrom(target)
+                if key_only and message.HasField("handle_id"):
+                    out.entry_tgt.pipe_id = ALL_PIPES if entry_pipe is None else entry_pipe
             if asked and not table.actions:
                 data = {n: value for n, value in entry.data.items() if table.data[n].id in asked}
                 entry = replace(entry, data=data)
             if not key_only:
                 encode_data(out, table, entry)
 
-    def _table(self, id: int, pipe: int | None) -> Table:
-        if pipe is not None and pipe >= PIPES:
-            raise Netsm4Error(f"there is no pipe {pipe}; use 0 to {PIPES - 1}, or 0xffff for all")
+    def _listed(
+        self, table: Table, message: Message, pipe: int | None, from_hw: bool
+    ) -> list[Entry]:
+        """Read the default entry, after all the others unless it alone is asked for."""
+        found, views = [], self._views(table, pipe, from_hw)
+        if message.is_default_entry and len(views) > 1:
+            raise Netsm4Error(f"each scope of {table.name} has its own default entry; name a pipe")
+        for store in views:
+            if table.key and not message.is_default_entry:
+                found += store.read(table.name)
+            if table.kind.startswith(("Match", "RegisterParam", "DevConfigure")):
+                found += filter(None, [store.get(Entry(table.name, {}, None))])
+        return found
+
+    def _keyed(self, table: Table, message: Message) -> Entry:
+        key, priority = self._decoders[table.id].key(message)
+        return Entry(table.name, key, None, priority=priority)
+
+    def _table(self, id: int) -> Table:
         if id not in self._schema.by_id:
             raise EntryMissing(f"there is no table with id {id}")
         return self._schema.by_id[id]
 
-    def _store(self, table: Table, pipe: int | None) -> Store:
+    def _store(self, table: Table, pipe: int | None, from_hw: bool = False) -> Store:
         if table.kind.startswith("Pktgen"):
             return self._generator.in_pipe(pipe)
         if table.kind == "DevConfigure":
             return self._configuration
         if table.name.startswith("$PORT"):
             return self._ports if table.name == "$PORT" else self._facts
-        return self._switch
+        return ProgramTables(self._switch, self._copy, table, pipe, from_hw)
 
-    def _way_back(self, table: Table, entry: Entry | None) -> Callable[[], None]:
-        """What returns `entry`'s place to how it is now."""
+    def _views(self, table: Table, pipe: int | None, from_hw: bool) -> Sequence[Store]:
+        """List the stores that together hold a table's entries in one pipe, or in all."""
+        store = self._store(table, pipe, from_hw)
+        return store.by_scope() if isinstance(store, ProgramTables) else [store]
+
+    def _way_back(self, table: Table, entry: Entry | None, pipe: int | None) -> Callable[[], None]:
+        """Return a function that restores what the table now holds under `entry`'s key."""
         if entry is None or not table.kind.startswith(("Match", "PortMetadata", "Action", "Sel")):
             raise NotSupported("ROLLBACK_ON_ERROR covers single entries of match tables only")
-        before = self._switch.get(entry)
+        store, before = self._store(table, pipe), self._switch.get(entry, pipe)
         if before is None or not (before.action or before.data):
-            return partial(_remove, self._switch, entry)
+            return partial(_remove, store, entry)
         fields = table.fields(before.action)
         if any(fields[name].per_pipe for name in before.data):
             raise NotSupported("ROLLBACK_ON_ERROR cannot restore an entry's direct register")
-        return partial(_put, self._switch, before)
+        return partial(_put, store, before)
+
+    def _pipes_where_idle(self, entry: Entry) -> Sequence[int | None]:
+        """List the scopes in which an entry with this key has run out of time."""
+        held = {min(s): self._switch.get(entry, min(s)) for s in self._switch.scopes(entry.table)}
+        idle = [pipe for pipe, each in held.items() if each and not each.data["$ENTRY_TTL"]]
+        return idle if held else [None]
+
+    def _port_changed(self, entry: Entry, up: bool) -> None:
+        if self._attributes.held(entry.table, "port_status_notify").enable:
+            self.notifications.port_changed(entry, up)
+
+
+def _entry_target(message: Message, target: Message) -> Message:
+    return message.entry_tgt if message.HasField("entry_tgt") else target
+
+
+def _pipe(target: Message) -> int | None:
+    """Return the pipe that a TargetDevice means, or None for all of them."""
+    if PIPES <= target.pipe_id != ALL_PIPES:
+        raise Netsm4Error(
+            f"there is no pipe {target.pipe_id}; use 0 to {PIPES - 1}, or 0xffff for all"
+        )
+    return None if target.pipe_id == ALL_PIPES else target.pipe_id
+
+
+def _as_flagged(table: Table, entry: Entry, flags: Message) -> Entry:
+    """Drop an entry's new direct counts unless the update has reset_stats, as the driver does."""
+    if flags.reset_stats or not (table.kind.startswith("Match") and entry.key and table.data):
+        return entry
+    data = {n: value for n, value in entry.data.items() if not n.startswith("$COUNTER_SPEC")}
+    return replace(entry, data=data)
+
+
+def _existing(store: Store, wanted: Entry) -> Entry:
+    if found := store.get(wanted):
+        return found
+    raise EntryMissing(f"table {wanted.table} has no entry with that key")
 
 
 def _put(store: Store, entry: Entry) -> None:

@@ -1,21 +1,26 @@
-"""The packet generators, one to a pipe. A trigger sends all its packets at once.
+"""The packet generators, one to a pipe. The checks on what is written are the driver's.
 
-The checks on what is written are the driver's.
+A trigger sends all its packets at once. A periodic timer fires at most 100 times a second.
 """
 
 import struct
+import threading
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from netsm4.bfrt.entries import Entry
 from netsm4.bfrt.refusals import NotSupported
 from netsm4.emulator.chips import PIPES, PORTS_PER_PIPE, check_port
+from netsm4.emulator.server.store import Store
 from netsm4.emulator.switch import Switch
 from netsm4.errors import Netsm4Error
 
 _BUFFER_BYTES = 16384
 _ROW_BYTES = 16  # An offset into the buffer names a row.
 _MOST_PACKETS = 1 << 16  # for one trigger: the write that enables it returns when they are done
+_SHORTEST_PERIOD = 0.01  # seconds
+_PERIODIC = "trigger_timer_periodic"
 _COUNTERS = ("trigger_counter", "batch_counter", "pkt_counter")
 
 
@@ -25,13 +30,15 @@ class _Pipe:
     buffer: bytearray = field(default_factory=lambda: bytearray(_BUFFER_BYTES))
     apps: dict[int, dict[str, Any]] = field(default_factory=dict)
     enabled: set[int] = field(default_factory=set)  # its ports
+    timers: dict[int, threading.Event] = field(default_factory=dict)  # to stop each periodic one
 
 
 @dataclass(frozen=True)
-class PacketGenerator:
+class PacketGenerator(Store):
     """The generators of some pipes, as the tables that control them."""
 
     switch: Switch
+    lock: AbstractContextManager[Any]  # which every request holds
     pipes: tuple[_Pipe, ...] = field(default_factory=lambda: tuple(map(_Pipe, range(PIPES))))
 
     def in_pipe(self, pipe: int | None) -> "PacketGenerator":
@@ -57,21 +64,40 @@ class PacketGenerator:
     delete = add
 
     def clear(self, table: str) -> None:
-        raise NotSupported(f"the software switch cannot clear {table}; modify its entries")
+        for pipe in self.pipes:
+            if table.endswith(".port_cfg"):
+                pipe.enabled.clear()
+            elif table.endswith(".pkt_buffer"):
+                pipe.buffer[:] = bytes(_BUFFER_BYTES)
+            else:
+                self.stop()
+                pipe.apps.clear()
 
-    def read(self, table: str, pipe: int | None = None) -> list[Entry]:
+    def stop(self) -> None:
+        """Stop the periodic timers."""
+        for timer in [timer for pipe in self.pipes for timer in pipe.timers.values()]:
+            timer.set()
+
+    def get(self, entry: Entry) -> Entry | None:
+        if not entry.table.endswith(".pkt_buffer"):
+            return Store.get(self, entry)
+        key: list[Any] = list(entry.key.values())
+        return replace(entry, data={"buffer": bytes(self.pipes[0].buffer[key[0] : sum(key)])})
+
+    def read(self, table: str) -> list[Entry]:
         if table.endswith(".port_cfg"):
             return [
                 Entry(table, {"dev_port": port}, None, {"pktgen_enable": port in each.enabled})
                 for port, each in self._ports().items()
             ]
         if not table.endswith(".app_cfg"):
-            raise NotSupported(f"the software switch cannot read {table}")
+            raise NotSupported(f"{table} can only be read by an offset and a size")
         entries = []
         for number, app in self.pipes[0].apps.items():
             apps = [pipe.apps.get(number, {}) for pipe in self.pipes]
             sums = {name: sum(one.get(name, 0) for one in apps) for name in _COUNTERS}
-            entries.append(Entry(table, {"app_id": number}, "trigger_timer_one_shot", app | sums))
+            data = app | sums
+            entries.append(Entry(table, {"app_id": number}, data.pop("action"), data))
         return entries
 
     def _ports(self) -> dict[int, _Pipe]:
@@ -94,8 +120,9 @@ class PacketGenerator:
             pipe.buffer[offset : offset + size] = content
 
     def _configure(self, pipe: _Pipe, number: int, entry: Entry) -> None:
-        old = pipe.apps.get(number, dict.fromkeys(_COUNTERS, 0))
-        app, chip = {**old, **entry.data}, self.switch.chip
+        unset = {"action": "trigger_timer_one_shot", **dict.fromkeys(_COUNTERS, 0)}
+        old, chip = pipe.apps.get(number, unset), self.switch.chip
+        app = {**old, **entry.data, "action": entry.action or old["action"]}
         if entry.data.keys() - {"app_enable", *_COUNTERS}:
             _check_offset(app.get("pkt_buffer_offset", 0))
             if (port := app.get("pipe_local_source_port", 0)) >= PORTS_PER_PIPE:
@@ -109,7 +136,23 @@ class PacketGenerator:
                 raise Netsm4Error("assigned_chnl_id must be 0 to 7")
         if app.get("app_enable") and not old.get("app_enable") and pipe.enabled:
             self._trigger(pipe, number, app)
+            if app["action"] == _PERIODIC:
+                stop = pipe.timers[number] = threading.Event()
+                threading.Thread(
+                    target=self._repeat, args=(pipe, number, stop), daemon=True
+                ).start()
+        elif not app.get("app_enable") and number in pipe.timers:
+            pipe.timers.pop(number).set()
         pipe.apps[number] = app
+
+    def _repeat(self, pipe: _Pipe, number: int, stop: threading.Event) -> None:
+        with self.lock:
+            period = max(pipe.apps.get(number, {}).get("timer_nanosec", 0) / 1e9, _SHORTEST_PERIOD)
+        with suppress(Netsm4Error):  # The timer ends if its packets can no longer be sent.
+            while not stop.wait(period):
+                with self.lock:
+                    if pipe.enabled and not stop.is_set():
+                        self._trigger(pipe, number, pipe.apps[number])
 
     def _trigger(self, pipe: _Pipe, number: int, app: dict[str, Any]) -> None:
         chip, batches = self.switch.chip, app.get("batch_count_cfg", 0) + 1
@@ -128,7 +171,8 @@ class PacketGenerator:
             for batch in range(batches)
             for packet in range(packets)
         ]
-        self.switch.send(port, frames)
+        # With interfaces attached, another thread carries the packets out through them.
+        (self.switch.inject if self.switch.attached else self.switch.send)(port, frames)
         for name, more in zip(_COUNTERS, (1, batches, len(frames)), strict=True):
             app[name] += more
 

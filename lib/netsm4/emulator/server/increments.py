@@ -8,10 +8,8 @@ from netsm4.emulator.state.replication import GROUP_LISTS
 from netsm4.errors import Netsm4Error
 
 
-def incremented(held: Entry | None, change: Entry, removing: bool) -> Entry:
+def incremented(held: Entry, change: Entry, removing: bool) -> Entry:
     """Return the entry that is held, with the members that `change` lists added or removed."""
-    if held is None:
-        raise EntryMissing(f"{change.table} has no entry with that key; add it first")
     data = dict(held.data)
     for ids in GROUP_LISTS.keys() & data.keys():
         # A member of a group is an id and, at the same place in two more lists, its exclusion id.

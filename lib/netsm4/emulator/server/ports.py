@@ -4,6 +4,7 @@ Connectors are numbered from 1 in the order of their ports, and the CPU's MAC co
 board has an order of its own.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +12,7 @@ from netsm4.bfrt.entries import Entry
 from netsm4.bfrt.refusals import EntryExists, EntryMissing, NotSupported
 from netsm4.emulator.chips import PIPES, PORTS_PER_PIPE, Chip
 from netsm4.emulator.fixed_schema import ERRORS, STATISTICS, TOTALS
+from netsm4.emulator.server.store import Store
 from netsm4.emulator.state.port_counts import OCTETS, SIZES
 from netsm4.emulator.switch import Switch
 from netsm4.errors import Netsm4Error
@@ -22,6 +24,9 @@ _UNSET = {
     "$LOOPBACK_MODE": "BF_LPBK_NONE",
     "$TX_MTU": 10240,
     "$RX_MTU": 10240,
+    "$PORT_DIR": "PM_PORT_DIR_DEFAULT",
+    **dict.fromkeys(["$TX_PFC_EN_MAP", "$RX_PFC_EN_MAP"], 0),
+    **dict.fromkeys(["$TX_PAUSE_FRAME_EN", "$RX_PAUSE_FRAME_EN", "$CUT_THROUGH_EN"], False),
 }
 
 
@@ -32,11 +37,11 @@ def connectors(chip: Chip) -> dict[int, tuple[int, int]]:
     return {port: (at // chip.lanes + 1, at % chip.lanes) for at, port in enumerate(ports)}
 
 
-class Ports:
-    """$PORT."""
+class Ports(Store):
+    """$PORT. A port is up while it is enabled, and `changed` is called when that changes."""
 
-    def __init__(self, switch: Switch) -> None:
-        self._switch, self._connectors = switch, connectors(switch.chip)
+    def __init__(self, switch: Switch, changed: Callable[[Entry, bool], None]) -> None:
+        self._switch, self._connectors, self._changed = switch, connectors(switch.chip), changed
         self._added: dict[int, Entry] = {}
 
     def add(self, entry: Entry) -> None:
@@ -51,12 +56,15 @@ class Ports:
 
     def modify(self, entry: Entry) -> None:
         port = self.existing(entry)
-        data = {**self._added[port].data, **entry.data}
+        before = self._added[port].data
+        data = {**before, **entry.data}
         connector, channel = self._connectors[port]
         data |= {"$PORT_UP": data["$PORT_ENABLE"], "$IS_VALID": True, "$IS_INTERNAL": False}
         data |= {"$CONN_ID": connector, "$CHNL_ID": channel, "$PORT_NAME": f"{connector}/{channel}"}
         self._added[port] = replace(entry, data=data)
         self._switch.set_loopback(port, data["$LOOPBACK_MODE"] != "BF_LPBK_NONE")
+        if data["$PORT_UP"] != before["$PORT_ENABLE"]:
+            self._changed(entry, data["$PORT_UP"])
 
     def delete(self, entry: Entry) -> None:
         port = self.existing(entry)
@@ -67,7 +75,7 @@ class Ports:
         for entry in self.read(table):
             self.delete(entry)
 
-    def read(self, table: str, pipe: int | None = None) -> list[Entry]:
+    def read(self, table: str) -> list[Entry]:
         return [self._with_mtu(port, entry) for port, entry in sorted(self._added.items())]
 
     def _with_mtu(self, port: int, entry: Entry) -> Entry:
@@ -90,7 +98,7 @@ class Ports:
         return port
 
 
-class PortFacts:
+class PortFacts(Store):
     """$PORT_STAT, and the tables that find a port. A write to a port's counts clears them."""
 
     def __init__(self, switch: Switch, ports: Ports) -> None:
@@ -110,7 +118,7 @@ class PortFacts:
         for entry in self.read(table):
             self.modify(entry)
 
-    def read(self, table: str, pipe: int | None = None) -> list[Entry]:
+    def read(self, table: str) -> list[Entry]:
         if table == "$PORT_STAT":
             added = self._ports.read(table)
             return [Entry(table, each.key, None, self._counts(each.key[_PORT])) for each in added]

@@ -4,16 +4,18 @@ import json
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from grpc import RpcError, ServicerContext, StatusCode
 
-from netsm4.bfrt.messages import ALL_PIPES, Message, pack_errors, pb
+from netsm4.bfrt.messages import Message, pack_errors, pb
 from netsm4.bfrt.refusals import EntryExists, EntryMissing, NotSupported, TableFull
 from netsm4.emulator.server.device import Device
 from netsm4.emulator.server.notifications import Subscriber
 from netsm4.errors import Netsm4Error
 
+MOST_STREAMS = 256  # Each holds one of the server's threads for as long as its client stays.
 _CODES = {
     EntryExists: StatusCode.ALREADY_EXISTS,
     EntryMissing: StatusCode.NOT_FOUND,
@@ -30,42 +32,53 @@ class Service:
         self._lock = threading.Lock()
         self._subscribed: dict[int, Subscriber] = {}
         self._owner: int | None = None
+        self._streams: dict[Subscriber, Callable[[], object]] = {}  # each with the way to end it
 
     def StreamChannel(
         self, requests: Iterator[Message], context: ServicerContext
     ) -> Iterator[Message]:
-        """A client's id, and its lock, last as long as this stream."""
-        first = next((request for request in requests if request.HasField("subscribe")), None)
-        if first is None:
-            return
-        client, own = first.client_id, Subscriber(first.subscribe.notifications)
-        with self._lock:
-            if self._subscribed.setdefault(client, own) is not own:
-                message = "Can't have two clients with the same client id"
-                context.abort(StatusCode.INVALID_ARGUMENT, message)
-
-        def leave() -> None:
-            with self._lock:
-                if self._subscribed.get(client) is own:
-                    del self._subscribed[client]
-                    if self._owner == client:
-                        self._owner = None
-                        self._device.notifications.owner = None
-            own.outbox.put(None)
-
-        def listen() -> None:
-            with suppress(RpcError):
-                for _ in requests:  # Nothing more that a client sends needs an answer.
-                    pass
-            leave()
-
-        context.add_callback(leave)
-        threading.Thread(target=listen, daemon=True).start()
+        """Hold a client's id, and its lock, for as long as this stream lasts."""
+        own = Subscriber()
+        context.add_callback(partial(self._leave, own))
+        self._enter(own, context.cancel)
         try:
+            first = next((request for request in requests if request.HasField("subscribe")), None)
+            if first is None:
+                return
+            own.wants = first.subscribe.notifications
+            with self._lock:
+                if self._subscribed.setdefault(first.client_id, own) is not own:
+                    message = "Can't have two clients with the same client id"
+                    context.abort(StatusCode.INVALID_ARGUMENT, message)
+            threading.Thread(target=self._await_end, args=(requests, own), daemon=True).start()
             yield pb.StreamMessageResponse(subscribe=pb.Subscribe(status=pb.Status()))
             yield from iter(own.outbox.get, None)
         finally:
-            leave()
+            self._leave(own)
+
+    def _enter(self, own: Subscriber, end: Callable[[], object]) -> None:
+        """Note a new stream. If there are too many, end the oldest that does not hold the lock."""
+        with self._lock:
+            self._streams[own] = end
+            if len(self._streams) > MOST_STREAMS:
+                owner = self._device.notifications.owner
+                self._streams.pop(next(each for each in self._streams if each is not owner))()
+
+    def _await_end(self, requests: Iterator[Message], own: Subscriber) -> None:
+        with suppress(RpcError):
+            for _ in requests:  # Nothing more that a client sends needs an answer.
+                pass
+        self._leave(own)
+
+    def _leave(self, own: Subscriber) -> None:
+        with self._lock:
+            self._streams.pop(own, None)
+            self._subscribed = {
+                id: each for id, each in self._subscribed.items() if each is not own
+            }
+            if self._device.notifications.owner is own:
+                self._owner = self._device.notifications.owner = None
+        own.outbox.put(None)
 
     def GetForwardingPipelineConfig(self, request: Message, context: ServicerContext) -> Message:
         _check_device(request.device_id, context)
@@ -94,7 +107,7 @@ class Service:
         return pb.SetForwardingPipelineConfigResponse()
 
     def Write(self, request: Message, context: ServicerContext) -> Message:
-        pipe = self._admit(request, context)
+        self._admit(request, context)
         if request.atomicity not in (request.CONTINUE_ON_ERROR, request.ROLLBACK_ON_ERROR):
             context.abort(StatusCode.UNIMPLEMENTED, "DATAPLANE_ATOMIC is not implemented")
         all_or_none = request.atomicity == request.ROLLBACK_ON_ERROR
@@ -103,7 +116,7 @@ class Service:
         def write(update: Message) -> None:
             forgiven = update.type == update.DELETE and flags.get("ignore_not_found") == "1"
             with suppress(*[EntryMissing] * forgiven):
-                self._device.write(update, pipe)
+                self._device.write(update, request.target)
 
         with self._device.transaction(all_or_none) as undo:
             errors = _each(request.updates, write, all_or_none)
@@ -115,24 +128,24 @@ class Service:
         return response
 
     def Read(self, request: Message, context: ServicerContext) -> Iterator[Message]:
-        pipe = self._admit(request, context)
+        self._admit(request, context)
         response = pb.ReadResponse()
+        read = partial(self._device.read, target=request.target, response=response)
         with self._device.transaction(False):
-            errors = _each(request.entities, lambda e: self._device.read(e, pipe, response), False)
+            errors = _each(request.entities, read, False)
         if dict(context.invocation_metadata()).get("error_in_resp") == "1":
             response.status.extend(_statuses(errors, len(request.entities)))
             errors = {}
         yield response
         _fail_if(errors, "Read Error Status", context)
 
-    def _admit(self, request: Message, context: ServicerContext) -> int | None:
-        """Let in the owner, or anyone who names the program. Return the pipe that is meant."""
+    def _admit(self, request: Message, context: ServicerContext) -> None:
+        """Let in the owner, or anyone who names the program."""
         _check_device(request.target.device_id, context)
         if request.p4_name:
             self._check_program(request.p4_name, context)
         elif request.client_id != self._owner:
             context.abort(StatusCode.UNKNOWN, "Unable to get bound_program: bind to it first")
-        return None if request.target.pipe_id == ALL_PIPES else request.target.pipe_id
 
     def _check_program(self, name: str, context: ServicerContext) -> None:
         if name != self._device.name:

@@ -3,7 +3,8 @@
 A direct one has a cell for each entry of its table, and the controller reaches it through them.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import Any
 
 from netsm4.bfrt.entries import Entry
@@ -30,6 +31,8 @@ class Array:
         self.kind, self.name, self.initial = kind, name, initial
         self.fields = fields  # the controller's, with their widths
         self.item_bytes = next(n for n in _FORMATS if 8 * n >= max(fields.values()))
+        self.pipes: Sequence[int] = range(PIPES)  # those that a write reaches
+        self.parts: list[Array] = []
         self._cell_bytes = self.item_bytes * len(initial)
 
     def allocate(self, memory: Memory, size: int) -> None:
@@ -44,6 +47,12 @@ class Array:
     def index_name(self) -> str:
         return f"${self.kind.upper()}_INDEX"
 
+    def divide(self, scopes: Sequence[Sequence[int]]) -> None:
+        """Let the controller write each group of pipes apart, through one of `parts`."""
+        self.parts = [copy(self) for _ in scopes]
+        for part, scope in zip(self.parts, scopes, strict=True):
+            part.pipes, part.parts = scope, []
+
     def reset(self, index: int) -> None:
         for pipe in range(PIPES):
             self.memory.zero(self.address(pipe, index), self._cell_bytes)
@@ -52,7 +61,7 @@ class Array:
         """Write a register in every pipe, or a counter so that its pipes sum to the value."""
         for at, (name, initial) in enumerate(zip(self.fields, self.initial, strict=True)):
             items = self._items(index, at)
-            for pipe in range(PIPES) if name in data else ():
+            for pipe in self.pipes if name in data else ():
                 items[pipe] = 0 if pipe and self.kind == "Counter" else data[name] ^ initial
 
     def values(self, index: int, pipe: int | None) -> dict[str, Any]:
@@ -73,7 +82,8 @@ class Array:
         raise NotSupported(f"the cells of {self.name} cannot be deleted; modify or clear them")
 
     def clear(self) -> None:
-        self.memory.zero(self._address, PIPES * self.size * self._cell_bytes)
+        for pipe in self.pipes:
+            self.memory.zero(self.address(pipe, 0), self.size * self._cell_bytes)
 
     def default(self) -> None:
         return None
@@ -107,7 +117,7 @@ class Configured(Array):
 
     def __init__(self, kind: str, name: str, defaults: Mapping[str, Any]) -> None:
         super().__init__(kind, name, dict.fromkeys(defaults, 0), ())
-        self.defaults = defaults
+        self.defaults, self.byte_adjustment = defaults, 0
         self.levels: dict[int, dict[int, list[int]]] = {}
         self._settings: dict[int, Mapping[str, Any]] = {}
 

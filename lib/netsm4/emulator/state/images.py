@@ -25,7 +25,7 @@ SHORT_KEY_BITS = 8  # A key of at most so many bits is always the number of its 
 
 # A table's directory has these words, at the fixed address that its code knows.
 START, ROWS, MASKS, MISS, CARED, MULTIPLIER, SHIFT = range(0, 56, 8)
-DIRECTORY_BYTES = 56
+DIRECTORY_BYTES = 64  # Each pipe has one.
 # A hash table is these words and then its mask. A bucket is two offsets of 32 bits, between which
 # lie its candidates, best first. A candidate is its row's number, its key, and its ranges' ends.
 BEST, BUCKETS, BUCKET_SHIFT, MASK = range(0, 32, 8)

@@ -85,6 +85,8 @@ class Selector(Records):
                     f"a group of {self.name} has at most {MAX_GROUP_SIZE} members, "
                     f"and that is at most {self.defaults[MAX_GROUP_SIZE]}"
                 )
+            if not new[MEMBER]:
+                _check_unused(self.name, self.uses, number)
             for member in new[MEMBER]:
                 self.profile.member(member)
             self.profile.uses.update(new[MEMBER])
@@ -111,6 +113,17 @@ class IndirectTable(Table):
         super().__init__(*arguments, kind=kind)  # type: ignore[misc]
         self.profile, self.selector = profile, selector
 
+    def divide(self, scopes: Sequence[Sequence[int]]) -> None:
+        """Divide the table and, as the driver does, its profile with it."""
+        if self.selector or len(self.profile.tables) > 1:
+            raise NotSupported(
+                f"{self.name} has a selector or shares its profile, so all pipes are alike"
+            )
+        self.profile.divide(scopes)  # It is empty only if this table is.
+        super().divide(scopes)
+        for part, profile in zip(self.parts, self.profile.parts, strict=True):
+            vars(part)["profile"], vars(profile)["uses"] = profile, Counter()
+
     def modify(self, entry: Entry) -> None:
         """An entry that names no member or group keeps its own."""
         if entry.key and entry.data.keys().isdisjoint(_POINTERS.values()):
@@ -126,8 +139,8 @@ class IndirectTable(Table):
         ((action, name),) = given
         if name == MEMBER:
             self.profile.member(entry.data[name])
-        elif self.selector:
-            self.selector.held(entry.data[name])
+        elif self.selector and not self.selector.held(entry.data[name])[MEMBER]:
+            raise Netsm4Error(f"group {entry.data[name]} of {self.selector.name} has no members")
         return Row(action, (entry.data[name],))
 
     def _described(self, row: Row) -> tuple[str | None, dict[str, Any]]:

@@ -91,6 +91,7 @@ class _Sessions(Records):
 class Replication:
     def __init__(self, chip: Chip) -> None:
         self._cpu_port = chip.cpu_port
+        self.global_rid = 0  # A packet with this RID is pruned in every node.
         self.sessions = _Sessions("$mirror.cfg", 1 << chip.widths["MIRROR_ID_WIDTH"], SESSION)
         self._lags = _Linked("$pre.lag", 255, {PORTS: []}, always=True)
         self._prunes = _Linked("$pre.prune", 288, {PORTS: []}, always=True)
@@ -124,7 +125,7 @@ class Replication:
             lags = (sorted(self._lags.held(lag)[PORTS]) for lag in node[LAGS])
             ports = sorted(set(node[PORTS]))
             ports += [lag[request.level2_mcast_hash % len(lag)] for lag in lags if lag]
-            if request.rid in (0, node[RID]):  # 0 is the global RID
+            if request.rid in (self.global_rid, node[RID]):
                 ports = [port for port in ports if port not in pruned]
             copies += [Copy(port, node[RID], not at) for at, port in enumerate(ports)]
         return copies

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from copy import copy, deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from netsm4.bfrt.entries import Entry, EntryBlock, Lpm, Match
 from netsm4.bfrt.refusals import EntryExists, EntryMissing, NotSupported, TableFull
+from netsm4.emulator.chips import PIPES
 from netsm4.emulator.state.arrays import Array
 from netsm4.emulator.state.idle import Idle
 from netsm4.emulator.state.images import (
@@ -55,14 +56,24 @@ class Row(NamedTuple):
 Identity = tuple[tuple[Match, ...], int | None]  # the matches and the priority
 
 
+@dataclass
+class _Cells:
+    """The cells of a table's direct externs that entries have taken. Its parts share them."""
+
+    taken: int = 0
+    returned: list[int] = field(default_factory=list)
+
+
 class Table:
     """Takes entries that the schema has checked and made normal.
 
     `kind` is BF Runtime's. `direct` has the arrays in which each entry owns a cell. Packets see
-    the table's image, which its directory at `address` leads to.
+    the table's image, which their pipe's directory leads to. The directories lie from `address`.
+
+    A table that has been divided keeps its entries in `parts`, each for some of the pipes.
     """
 
-    _OWN: tuple[str, ...] = ("direct", "_free_cells", "_stale")  # what a copy must not share
+    _OWN: tuple[str, ...] = ("direct", "parts", "_cells", "_stale")  # what a copy must not share
 
     def __init__(
         self,
@@ -84,10 +95,12 @@ class Table:
         self.default_row = self._declared_default = default  # Its cell is the first.
         self._rows: dict[Identity, Row] = {}
         self._block: EntryBlock | None = None  # all the entries, until one of them is changed
-        self._free_cells: list[int] = []
+        self.pipes: Sequence[int] = range(PIPES)
+        self.parts: list[Table] = []
+        self._cells = _Cells()
         self._numbers = {spec.name: number for number, spec in enumerate(actions)}
         self._stale = state.stale
-        self.address = state.memory.allocate(DIRECTORY_BYTES)
+        self.address = state.memory.allocate(PIPES * DIRECTORY_BYTES)
         for array in direct:
             array.allocate(state.memory, size + 1)
         self.changed()
@@ -114,7 +127,21 @@ class Table:
         return self._rows
 
     def changed(self) -> None:
-        self._stale[self] = None
+        self._stale.update(dict.fromkeys([self, *self.parts]))
+
+    def divide(self, scopes: Sequence[Sequence[int]]) -> None:
+        """Give each group of pipes entries of its own. With no groups, all pipes are alike."""
+        if any(table.rows for table in (self, *self.parts)):
+            raise Netsm4Error(f"table {self.name} must be empty while its entry scope changes")
+        self.clear()
+        for part in self.parts:
+            part.clear()
+            self._stale.pop(part, None)
+        self.parts = [copy(self) for _ in scopes]
+        for part, scope in zip(self.parts, scopes, strict=True):
+            part.pipes, part.parts, part._rows = scope, [], {}
+        self.pipes = [pipe for pipe in range(PIPES) if not any(pipe in each for each in scopes)]
+        self.changed()
 
     def image(self) -> Image:
         """Lay the entries out for packets."""
@@ -146,7 +173,11 @@ class Table:
             raise EntryExists(f"table {self.name} already has an entry with that key; modify it")
         self._check_room(len(rows) + 1)
         if self.direct:
-            row = row._replace(cell=self._free_cells.pop() if self._free_cells else len(rows) + 1)
+            if not self._cells.returned:
+                self._check_room(self._cells.taken + 1)
+                self._cells.taken += 1
+                self._cells.returned.append(self._cells.taken)
+            row = row._replace(cell=self._cells.returned.pop())
             self._start_cell(row.cell, data)
         rows[identity] = row
         self._replaced(None, row)
@@ -185,7 +216,7 @@ class Table:
         return row and self._entry(row, *identity, pipe)
 
     def read(self, pipe: int | None) -> list[Entry]:
-        """All pipes hold the same entries, so `pipe` matters only to what is direct."""
+        """List the entries. `pipe` matters only to their direct externs."""
         if self._block:
             return list(self._block.entries())
         return [self._entry(row, *identity, pipe) for identity, row in self._rows.items()]
@@ -198,7 +229,7 @@ class Table:
         cells = {
             cell for array in self.direct if isinstance(array, Idle) for cell in array.expired()
         }
-        rows = self._rows.items() if cells else ()
+        rows = (item for each in (self, *self.parts) if cells for item in each._rows.items())
         return [self._entry(row, *identity, None) for identity, row in rows if row.cell in cells]
 
     def _add_block(self, block: EntryBlock) -> None:
@@ -256,7 +287,7 @@ class Table:
     def _remove(self, identity: Identity) -> None:
         old = self._rows.pop(identity)
         if self.direct:
-            self._free_cells.append(old.cell)
+            self._cells.returned.append(old.cell)
         self._replaced(old, None)
 
     def _replaced(self, old: Row | None, new: Row | None) -> None:
@@ -291,6 +322,7 @@ class Table:
     ) -> Entry:
         action, data = self._described(row)
         for array in self.direct:
-            data |= array.values(row.cell, pipe)
+            summed = array.kind == "Counter" and len(self.pipes) < PIPES  # The cell is one part's.
+            data |= array.values(row.cell, None if summed else pipe)
         key = {each.name: match for each, match in zip(self.key, matches, strict=False)}
         return Entry(self.name, key, action, data, priority)

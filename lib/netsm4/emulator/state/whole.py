@@ -3,6 +3,7 @@
 from netsm4.emulator import variables
 from netsm4.emulator.chips import Chip
 from netsm4.emulator.state.arrays import Array, Configured
+from netsm4.emulator.state.images import DIRECTORY_BYTES
 from netsm4.emulator.state.records import Records
 from netsm4.emulator.state.replication import Replication
 from netsm4.emulator.state.tables import Table
@@ -41,7 +42,9 @@ class State:
             if image.data not in self._images:
                 self._images[image.data] = memory.allocate(len(image.data))
                 memory.write(self._images[image.data], image.data)
-            memory.write(table.address, image.directory(self._images[image.data]))
+            directory = image.directory(self._images[image.data])
+            for pipe in table.pipes:
+                memory.write(table.address + pipe * DIRECTORY_BYTES, directory)
         self.stale.clear()
         if afresh:
             self._limit = 2 * memory.top - self._start + _SPARE_BYTES

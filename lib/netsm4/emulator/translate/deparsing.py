@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from netsm4.emulator import copies
+from netsm4.emulator.chips import PORTS_PER_PIPE
 from netsm4.emulator.language.tokens import P4Fault
 from netsm4.emulator.language.types import BOOL, PACKET_OUT, VOID, Bits, Struct
 from netsm4.emulator.outcome import Digest
@@ -27,7 +28,7 @@ from netsm4.emulator.translate.operands import (
 from netsm4.emulator.translate.operators import joined
 from netsm4.emulator.translate.packets import prepend, whole_bytes
 from netsm4.emulator.translate.scope import Call
-from netsm4.emulator.variables import MAX_HEADER_BYTES, PACKET, RESUBMIT_DATA
+from netsm4.emulator.variables import MAX_HEADER_BYTES, PACKET, PORT, RESUBMIT_DATA
 from netsm4.emulator.wasm.code import WORD, Code, local, pop, sequence, when
 
 # What the deparser has asked for. The last two say by which of its calls, counted from 1.
@@ -127,7 +128,8 @@ def digest(call: Call) -> Thing:
 
     def send(machine: Any, *values: int) -> None:
         fields = dict(zip(parts, values, strict=True))
-        machine.outcome.digests.append(Digest(machine.memory[PACKET], name, fields))
+        packet, pipe = machine.memory[PACKET], machine.memory[PORT] // PORTS_PER_PIPE
+        machine.outcome.digests.append(Digest(packet, name, fields, pipe))
 
     def pack(call: Call) -> Value:
         fields, capture = _captured(call, call.arguments("data")[0], kind)

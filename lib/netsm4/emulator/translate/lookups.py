@@ -10,6 +10,7 @@ from netsm4.emulator.state.idle import Idle
 from netsm4.emulator.state.images import Shape
 from netsm4.emulator.state.tables import Table
 from netsm4.emulator.tracing import traced
+from netsm4.emulator.translate.cells import PIPE
 from netsm4.emulator.translate.operands import Value, steady, with_words
 from netsm4.emulator.translate.statements import returning
 from netsm4.emulator.wasm.code import (
@@ -36,6 +37,8 @@ from netsm4.emulator.wasm.code import (
 )
 from netsm4.emulator.wasm.module import Slot, module
 
+_DIRECTORY = PIPE * images.DIRECTORY_BYTES  # how far its pipe's lies from a table's first
+
 # No action can apply a table, so these last until the next lookup.
 _ENTRY = local("entry")  # the row that the key has found
 ROW = local("row")  # the row whose action runs, which only a selector makes another
@@ -54,7 +57,7 @@ def lookup(table: Table, fields: Sequence[Sequence[Number]]) -> Code:
     packed = bits_of(list(zip(fields, shape.widths, strict=True)), 0, sum(shape.widths))
 
     def directory(word: int) -> Word:
-        return load(table.address + word)
+        return load(_DIRECTORY, table.address + word)
 
     def indexed(number: Number) -> Code:
         return _ENTRY.set(directory(images.ROWS) + number * shape.row_bytes)
@@ -62,7 +65,7 @@ def lookup(table: Table, fields: Sequence[Sequence[Number]]) -> Code:
     if shape.is_short:
         find = indexed(key[0] if key else 0)
     else:
-        find = _ENTRY.set(Word(invoke(_search(shape), table.address, *key)))
+        find = _ENTRY.set(Word(invoke(_search(shape), _DIRECTORY + table.address, *key)))
         if len(key) == 1:
             gathered = (key[0] & directory(images.CARED)) * directory(images.MULTIPLIER)
             shift = directory(images.SHIFT)
@@ -142,7 +145,8 @@ def application(
     if flow:
         first, members = load(_ENTRY, 8, size=4), load(_ENTRY, 12, size=4)
         member = (first + Word(flow.read) % members) * table.shape.row_bytes
-        find += [when(ACTION == images.GROUP, ROW.set(load(table.address + images.START) + member))]
+        start = load(_DIRECTORY, table.address + images.START)
+        find += [when(ACTION == images.GROUP, ROW.set(start + member))]
     find += [slot.words[0].set(_CELL) for slot in cell_slots]
     find += [array.touching(_CELL) for array in table.direct if isinstance(array, Idle)]
     act = first_of([(number == ACTION, code) for number, code in enumerate(actions) if code])

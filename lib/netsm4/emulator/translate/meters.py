@@ -28,23 +28,24 @@ from netsm4.emulator.wasm.code import ones
 
 _GREEN, _YELLOW, _RED = 0, 1, 3
 _BYTE = Bits(8)
-_UNLIMITED = ones(64)
 _METER_FIELDS = {
     "BYTES": ["CIR_KBPS", "PIR_KBPS", "CBS_KBITS", "PBS_KBITS"],
     "PACKETS": ["CIR_PPS", "PIR_PPS", "CBS_PKTS", "PBS_PKTS"],
 }
+# A meter that was never set has the chip's highest rates and bursts, as the driver reports them.
+_HIGHEST_KBPS, _HIGHEST_KBITS = {1: 5_195_848_221, 2: 4_087_999_890}, 4_380_866_642
 _TOKEN = 10**9  # A kilobit or a packet, so that a rate times nanoseconds is a whole number.
 _FRACTION = 1 << 16  # of a filter's stored value
 _LPF = {
-    "$LPF_SPEC_TYPE": "RATE",
+    "$LPF_SPEC_TYPE": "SAMPLE",
     "$LPF_SPEC_GAIN_TIME_CONSTANT_NS": 0.0,
     "$LPF_SPEC_DECAY_TIME_CONSTANT_NS": 0.0,
     "$LPF_SPEC_OUT_SCALE_DOWN_FACTOR": 0,
 }
 _WRED = {
     "$WRED_SPEC_TIME_CONSTANT_NS": 0.0,
-    "$WRED_SPEC_MIN_THRESH_CELLS": 0,
-    "$WRED_SPEC_MAX_THRESH_CELLS": 0,
+    "$WRED_SPEC_MIN_THRESH_CELLS": 0xFF000000,
+    "$WRED_SPEC_MAX_THRESH_CELLS": 0xFF000000,
     "$WRED_SPEC_MAX_PROBABILITY": 0.0,
 }
 
@@ -72,6 +73,8 @@ def _executed(
         array, now = machine.state.configured[number], machine.memory[NOW]
         by_pipe = array.levels.setdefault(index, {}) if index < array.size else {}
         last, *old = by_pipe.get(pipe, [0] * (1 + levels))
+        if array.kind == "Meter":  # Its last argument is the packet's length.
+            arguments = *arguments[:-1], max(arguments[-1] + array.byte_adjustment, 0)
         *new, result = rule(machine, array.settings(index).values(), now - last, *old, *arguments)
         by_pipe[pipe] = [now, *new]
         return result
@@ -89,7 +92,8 @@ def meter(direct: bool) -> Callable[[Call], Thing]:
             colour: colour if code is None else known(coerce(code, _BYTE, call.node), call.node)
             for colour, code in ((_RED, red), (_YELLOW, yellow), (_GREEN, green))
         }
-        defaults = {f"$METER_SPEC_{name}": _UNLIMITED for name in _METER_FIELDS[unit]}
+        highest = {"KBPS": _HIGHEST_KBPS[call.scope.build.chip.generation], "KBITS": _HIGHEST_KBITS}
+        defaults = {f"$METER_SPEC_{n}": highest.get(n[4:], ones(64)) for n in _METER_FIELDS[unit]}
         cells = _cells(call, "Meter", size[0] if size else None, index_type, defaults)
 
         def rule(
