@@ -21,7 +21,7 @@ from netsm4.targets import PORTS_PER_PIPE, TOFINO1, TOFINO2, Target
 
 ADDRESS = "127.0.0.1:50052"
 PATIENCE = 600  # seconds for any one step
-_SCRIPT_BYTES_A_SECOND = 20_000  # that bfrt_python gets through, at the very least
+_SCRIPT_BYTES_A_SECOND = 3_000  # of a script and its data, that bfrt_python gets through at least
 _STATUS_PORT = 7777
 _HUGE_PAGES = 196  # what the SDE's run_switchd.sh sets aside
 _CHIP_TYPES = {TOFINO1.name: "2", TOFINO2.name: "5"}  # each chip's B0 stepping
@@ -52,9 +52,10 @@ class ChipModel:
         """Run a file in the bfrt_python shell, and return what the shell printed."""
         # The shell splits its command at spaces, and opens the file from the driver's folder.
         command = [str(find_tool("bfshell")), "-b", str(script.relative_to(self.folder))]
+        size = sum(path.stat().st_size for path in script.parent.glob(f"{script.stem}.*"))
         with _started(command, self.folder) as shell:
             try:
-                shell.wait(PATIENCE + script.stat().st_size / _SCRIPT_BYTES_A_SECOND)
+                shell.wait(PATIENCE + size / _SCRIPT_BYTES_A_SECOND)
             except subprocess.TimeoutExpired:
                 raise Netsm4Error(
                     f"bfshell did not finish; read the logs in {self.folder}"

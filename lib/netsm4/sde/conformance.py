@@ -34,6 +34,7 @@ from netsm4.sde.schemas import PROGRAM_KINDS
 from netsm4.testbed.interfaces import InterfaceWire
 from netsm4.testbed.software import served
 
+_SCRIPT_KIND = "public commands"  # A log without this is from a script of release 1.
 _SILENCE = 180.0  # seconds with no frame and no counted drop, after which the rest count as lost
 
 
@@ -152,15 +153,19 @@ def conform(
     trials, logs, on_model = [], [], 0.0
     with chip_model(build, trace=trace) as model, InterfaceWire(interfaces(build.target)) as wire:
         for path in paths:
-            print(f"Loading by {path}, and sending {packets} packets.", file=sys.stderr)
+            print(f"Loading by {path}.", file=sys.stderr)
+            started = time.monotonic()
             CONTROL_PATHS[path](model, program)
+            seconds = time.monotonic() - started
+            print(f"That took {seconds:.1f} s. Sending {packets} packets.", file=sys.stderr)
             with Client(ADDRESS, program.name) as client:
                 left, on_model = _through_model(model, client, wire, windows)
                 observed = Observed(left, _counters(client))
                 if path != paths[-1]:
                     _empty(client)
             _save_unmatched(windows, left, model.folder / path)
-            logs.append(model_log(build, windows, observed, control_path=path, **made_by))
+            how = {"control_path": path} | ({"script": _SCRIPT_KIND} if path != "grpc" else {})
+            logs.append(model_log(build, windows, observed, **how, **made_by))
             trials.append(Trial(path, packets, differences(logs[-1], switch, windows)))
     return Conformance(
         trials, logs, drops, packets / in_software, packets / on_model if on_model else 0.0

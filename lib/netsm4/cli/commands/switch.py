@@ -10,14 +10,14 @@ from typing import Annotated
 
 import typer
 
-from netsm4.cli.options import AsJson, IncludeFolders, SourceTarget
+from netsm4.cli.options import AsJson, IncludeFolders, Macros, SourceTarget
 from netsm4.errors import Netsm4Error
 
 
 def command(
     program: Annotated[str, typer.Argument(help="A program's name, or a .p4 file.")],
     listen: Annotated[
-        str, typer.Option(help="HOST:PORT. Port 0 picks a free one.")
+        str, typer.Option(help="The address to serve on, as HOST:PORT. Port 0 picks a free one.")
     ] = "127.0.0.1:50052",
     entries: Annotated[Path | None, typer.Option(help="An entries.json to load first.")] = None,
     interface: Annotated[
@@ -27,21 +27,23 @@ def command(
     as_json: AsJson = False,
     target: SourceTarget = None,
     include: IncludeFolders = None,
+    define: Macros = None,
 ) -> None:
-    """Serve the software switch to BF Runtime clients, until it is interrupted.
+    """Run the software switch as a BF Runtime server, until it is interrupted.
+
+    Any controller can then drive it, such as `netsm4 shell`, `netsm4 load` or a PTF test.
 
     Example: netsm4 switch sm4-4x2 --listen 127.0.0.1:50052
     """
-    from netsm4.emulator.loading import load_entries
+    from netsm4.emulator.loading import load_entries, load_program
     from netsm4.emulator.server import serve
     from netsm4.emulator.switch import Switch
     from netsm4.programs import get_program
-    from netsm4.records.sheets import read_text
     from netsm4.testbed.interfaces import attach
 
     interfaces = _interfaces(interface or [])
     if (path := Path(program)).suffix.lower() == ".p4":
-        switch = Switch(read_text(path), path.stem, str(path), target=target, include=include or ())
+        switch = load_program(path, target, include, define)
     else:
         chosen = get_program(program, target or "tofino1")
         switch = Switch(chosen.p4(), chosen.name)
