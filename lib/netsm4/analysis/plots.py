@@ -175,12 +175,14 @@ class Chart:
 
     def _annotate(self, axes: Axes, points: pd.DataFrame) -> Marks:
         """Print each remark, and put an arrow on each point that is only a lower bound."""
-        above = self.x == "program"
-        place: dict[str, Any] = {"textcoords": "offset points", "size": "small"}
-        place |= {"xytext": (0, 2), "ha": "center"} if above else {"xytext": (3, 5)}
+        place: dict[str, Any] = {"textcoords": "offset points", "size": "small", "xytext": (3, 5)}
+        if self.x == "program":
+            place |= {"xytext": (0, 2), "ha": "center", "rotation": 90 * (len(points) > 6)}
+        else:
+            place["bbox"] = {"fc": axes.get_facecolor(), "alpha": 0.7, "lw": 0, "pad": 0.5}
         remarked = points[points["remark"].fillna("") != ""] if "remark" in points else points[:0]
         for row in remarked.to_dict("records"):
-            axes.set_ymargin(0.12)
+            axes.set_ymargin(0.4 if place.get("rotation") else 0.12)
             axes.annotate(_as_text(row["remark"]), (row["at"], row[self.y]), **place)
         if "saturated" not in points or (bounds := points[points["saturated"].eq(False)]).empty:
             return {}
@@ -197,7 +199,7 @@ def _style(source: str, kind: str, pen: Pen) -> dict[str, Any]:
         return {"facecolor": (colour, fill), "edgecolor": colour, "linewidth": 0.8}
     style = {"color": colour, "ls": dash if kind == "lines" else ""}
     if source == "published":
-        return style | {"ls": "", "marker": marker, "mfc": "none", "ms": 1.4 * size, "zorder": 4}
+        return style | {"ls": "", "marker": marker, "mfc": "none", "ms": 1.7 * size, "zorder": 4}
     if source == "measured":
         return style | {"marker": marker, "zorder": 3}
     return style if kind == "lines" else style | {"marker": "x", "ms": 1.2 * size}

@@ -35,7 +35,7 @@ def compare(before: Any, after: Any, columns: Mapping[str, str] | None = None, *
         x if isinstance(x, Evidence) else read_evidence(x, columns, **how) for x in (before, after)
     ]
     found = [
-        pairs(*(_own(getattr(run, table)) for run in runs), result, "program")
+        pairs(*(_own(run, getattr(run, table)) for run in runs), result, "program")
         for table, result in _RESULTS.items()
     ]
     if (points := stacked(found)).empty:
@@ -57,7 +57,7 @@ def gains(evidence: Evidence, baseline: str) -> Exhibit:
     found = []
     for table, points in tables.items():
         base = points.merge(bases.drop_duplicates())
-        others = _own(points[~points["origin"].isin(base["origin"])])
+        others = _own(evidence, points[~points["origin"].isin(base["origin"])])
         found.append(pairs(base, others, _RESULTS[table]))
     if (points := stacked(found)).empty:
         raise Skipped(f"no other program with a result at the same size and ports as {label}")
@@ -121,9 +121,9 @@ def _changes(row: Mapping[Any, Any], names: list[str]) -> Iterator[str]:
             yield f"{name.removeprefix(OWN)}: {old or 'not given'} → {new or 'not given'}"
 
 
-def _own(points: pd.DataFrame) -> pd.DataFrame:
+def _own(evidence: Evidence, points: pd.DataFrame) -> pd.DataFrame:
     """Keep the user's points or, if they gave none, all that are not the papers'."""
-    return points[points["given"] if points["given"].any() else points["source"] != "published"]
+    return points[points["given"] if evidence.given else points["source"] != "published"]
 
 
 def _places(points: pd.DataFrame) -> list[str]:
