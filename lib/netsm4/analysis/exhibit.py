@@ -103,7 +103,7 @@ class Exhibit:
         if chart and chart.x in self.rows and chart.x != "program":
             found = tables.by_system(chart.chosen(*choices), chart.x, chart.y, intervals)
         elif "program" in self.rows:
-            points = series.chosen(self.rows, list(self.rows), *choices)
+            points = series.chosen(self.rows, self.rows.columns.tolist(), *choices)
             shown = self.rows.columns.drop(["program", "source", "setup"], errors="ignore")
             found = points[shown].rename(columns=tables.heading).set_axis(tables.row_names(points))
         else:

@@ -66,7 +66,8 @@ class PaperFigure(Figure):
                 while columns > 1 and sum(map(max, np.array_split(widths, columns))) > 71 * inches:
                     columns -= 1
                 if columns:
-                    self.legend(marks.values(), texts, loc=f"outside {side} center", ncols=columns)
+                    place: Any = f"outside {side} center"
+                    self.legend(marks.values(), texts, loc=place, ncols=columns)
                     lines += math.ceil(sum(text.count("\n") + 1 for text in texts) / columns)
         return lines
 
@@ -133,7 +134,7 @@ class Chart:
         if kind == "bars":
             mark = axes.bar(at, values, 0.92 * rows["width"], **style)[0]
         elif self.y == "share":  # of a cumulative distribution
-            (mark,) = axes.step(at, values, where="post", **style | {"marker": ""})
+            (mark,) = axes.step(at, values, where="post", color=pen[0], ls=pen[2])
         else:  # A line through one point would not show, so it becomes a cross.
             alone = _style(source, "points", pen) if len(rows) == 1 else {}
             (mark,) = axes.plot(at, values, **style | alone)

@@ -31,11 +31,12 @@ def compare(before: Any, after: Any, columns: Mapping[str, str] | None = None, *
     Each run is an `Evidence`, or anything that `read_evidence` takes; the other arguments go to
     that function. `difference` is "~" where the spread of the trials supports no difference.
     """
-    runs = [
-        x if isinstance(x, Evidence) else read_evidence(x, columns, **how) for x in (before, after)
-    ]
+    old, new = (
+        run if isinstance(run, Evidence) else read_evidence(run, columns, **how)
+        for run in (before, after)
+    )
     found = [
-        pairs(*(_own(run, getattr(run, table)) for run in runs), result, "program")
+        pairs(_own(old, getattr(old, table)), _own(new, getattr(new, table)), result, "program")
         for table, result in _RESULTS.items()
     ]
     if (points := stacked(found)).empty:

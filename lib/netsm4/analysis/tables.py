@@ -35,7 +35,8 @@ class Table(pd.DataFrame):
             rows = rows.map(_escaped).rename(index=_escaped, columns=_escaped)
             rows.columns.name = _escaped(rows.columns.name)
         usual = {"na_rep": "--", "float_format": "%.2f", "column_format": "l" + "r" * rows.shape[1]}
-        lines = rows.to_latex(**usual | options).splitlines()
+        options = usual | options
+        lines = rows.to_latex(None, **options).splitlines()
         if caption:
             letters = max(map(len, self.to_string(float_format="{:.2f}".format).splitlines()))
             lines = tex.floating([*tex.titled(caption, label), *lines], letters)

@@ -35,7 +35,7 @@ def command(
         pairs("--set", settings, "NAME=VALUE"),
     )
     runs = [read_evidence(path, renames, wide=wide, settings=filled) for path in (before, after)]
-    rows = compare(*runs)
+    rows = compare(runs[0], runs[1])
     warnings = [line for run in runs for line in (*run.grouping, *run.skipped, *run.warnings)]
     if as_json:
         points = json.loads(rows.to_json(orient="records"))
