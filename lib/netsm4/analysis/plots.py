@@ -26,8 +26,8 @@ from netsm4.errors import Netsm4Error
 Marks = dict[str, Artist]  # what a legend shows, by its text
 Pen = tuple[str, str, Any]  # the colour, the marker and the dash of a series
 
-KINDS = ("lines", "bars", "points")
-
+_KINDS = ("lines", "bars", "points")
+_DRAWN = ("program", "system", "source", "setup", "low", "high", "saturated", "remark")
 _MARKERS = "os^DvPXh<>"
 _DASHES = ("-", (0, (4, 1.5)), (0, (5, 1.2, 1, 1.2)), (0, (1, 1.2)))
 _ARROW = Path([(0, 0), (0, 1), (-0.22, 0.65), (0, 1), (0.22, 0.65)])
@@ -92,7 +92,9 @@ class Chart:
 
     def chosen(self, *choices: Any) -> pd.DataFrame:
         """Return the points that the choices of `Exhibit.plot` leave, with their series' names."""
-        return series.chosen(self.points.dropna(subset=self.y), (self.x, *self.along), *choices)
+        wanted = dict.fromkeys([self.x, self.y, *_DRAWN, *series.PLACES])
+        points = self.points.filter(list(wanted)).dropna(subset=self.y)
+        return series.chosen(points, (self.x, *self.along), *choices)
 
     def draw(self, figure: PaperFigure) -> None:
         """Fill a figure of the report, in which each system keeps its own colour."""
@@ -104,8 +106,8 @@ class Chart:
         self, axes: Axes, points: pd.DataFrame, kind: str, colours: dict[str, str]
     ) -> tuple[Marks, Marks]:
         """Draw the chosen points, and return the legend's marks for systems and for sources."""
-        if kind not in KINDS:
-            raise Netsm4Error(f"there is no kind {kind!r}; choose from {', '.join(KINDS)}")
+        if kind not in _KINDS:
+            raise Netsm4Error(f"there is no kind {kind!r}; choose from {', '.join(_KINDS)}")
         texts = zip(points["name"], points["labelled"], strict=True)
         points = points.assign(text=[name if own else _as_text(name) for name, own in texts])
         slots = kind == "bars" or self.x == "program"

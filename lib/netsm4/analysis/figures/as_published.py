@@ -21,9 +21,8 @@ def hardening(evidence: Evidence) -> Exhibit:
     counted = choosing.rows_of(evidence.loops, *_DESIGNS)
     size = ["design", "payload_bytes", "setup"]
     counted = counted.assign(design=counted["program"].map(builds.design_of))
-    counted = counted[counted.groupby(size)["program"].transform("nunique") == 2]
-    if counted.empty:
-        raise Skipped(f"no {choosing.LOOP_ROWS}")
+    both_built = counted.groupby(size)["program"].transform("nunique") == 2
+    counted = choosing.required(counted[both_built], choosing.LOOP_ROWS)
     found = shared.overview(evidence, counted).drop_duplicates("program").set_index("program")
     rows = []
     for design in counted["design"].unique():

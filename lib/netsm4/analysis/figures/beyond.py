@@ -1,7 +1,5 @@
 """What the paper does not have: the hardened builds, our own designs, and a second chip."""
 
-from dataclasses import replace
-
 import pandas as pd
 
 from netsm4.analysis import builds, citations, ratios, series, summaries
@@ -45,9 +43,8 @@ def speedup(evidence: Evidence) -> Exhibit:
     base = hardened(rates[rates["saturated"]], "sm4-4x2")
     pairs = ratios.pairs(base, rows_of(rates, *OURS), "gbps", "source")
     points = required(pairs, f"payload with throughput rows of sm4-4x2 and {' or '.join(OURS)}")
-    columns = ["program", "payload_bytes", "gbps", "paper_gbps", "ratio"]
     points = points.rename(columns={"before": "paper_gbps"})
-    return tabled("speedup", points, *columns)
+    return tabled("speedup", points, "program", "payload_bytes", "gbps", "paper_gbps", "ratio")
 
 
 def hardened_throughput(evidence: Evidence) -> Exhibit:
@@ -65,9 +62,7 @@ def best_ports(evidence: Evidence) -> Exhibit:
         rate = throughput(cost, ports)
         rows.append(point | {"gbps": rate.gbps, "loop_ports": ports.front, "cap": rate.cap})
     points = required(pd.DataFrame(rows), choosing.LOOP_ROWS, "payload_bytes")
-    chart = Chart(points, "payload_bytes", "gbps", along=("loop_ports",))
-    columns = ["program", "payload_bytes", "loop_ports", "gbps", "cap"]
-    return replace(tabled("best-ports", points, *columns), chart=chart)
+    return tabled("best-ports", points, "program", "payload_bytes", "loop_ports", "gbps", "cap")
 
 
 def scaling(evidence: Evidence) -> Exhibit:
@@ -102,8 +97,7 @@ def tofino2(evidence: Evidence) -> Exhibit:
     rates = choosing.whole_groups(rates[rates["payload_bytes"] <= 384])
     wanted = f"{choosing.RATE_ROWS} of {TOFINO2.label} on one loop port"
     ported = required(rates[rates["target"] == TOFINO2.name], wanted)["program"]
-    points = rates[rates["program"].isin(ported)]
-    return drawn("tofino2", Chart(points, "payload_bytes", "gbps"))
+    return drawn("tofino2", Chart(rates[rates["program"].isin(ported)], "payload_bytes", "gbps"))
 
 
 def tofino2_builds(evidence: Evidence) -> Exhibit:

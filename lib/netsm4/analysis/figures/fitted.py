@@ -28,11 +28,8 @@ class _Solved:
 
 def would_have_to_be_true(evidence: Evidence) -> Exhibit:
     """Tabulate the assumptions that would reach the published results. They change no verdict."""
-    counted = evidence.loops.query(
-        "program == 'sm4-4x2-paper' and chip == '' and payload_bytes == 64"
-    )
-    if counted.empty:
-        raise Skipped(f"no {choosing.LOOP_ROWS}")
+    one_group = "program == 'sm4-4x2-paper' and chip == '' and payload_bytes == 64"
+    counted = choosing.required(evidence.loops.query(one_group), choosing.LOOP_ROWS)
     point, cost = next(choosing.costs(counted))
     rows = [
         vars(solved) | {"origin": citations.joined([origin, evidence.number_origin(solved.number)])}

@@ -7,7 +7,7 @@ import pandas as pd
 
 from netsm4.analysis import builds, citations
 from netsm4.analysis.evidence import Evidence
-from netsm4.analysis.exhibit import Exhibit, Skipped, drawn, tabled
+from netsm4.analysis.exhibit import Exhibit, drawn, tabled
 from netsm4.analysis.figures import choosing, shared
 from netsm4.analysis.figures.choosing import BASELINES, OURS, PAPER, SHARES, required, rows_of
 from netsm4.analysis.plots import Chart
@@ -79,12 +79,9 @@ def all_resources(evidence: Evidence) -> Exhibit:
 
 def systems(evidence: Evidence) -> Exhibit:
     """Tabulate every program's loops, frame, throughput, keys and resources."""
-    counted = evidence.loops[evidence.loops["chip"] == ""]
-    if counted.empty:
-        raise Skipped(f"no {choosing.LOOP_ROWS}")
+    counted = required(evidence.loops[evidence.loops["chip"] == ""], choosing.LOOP_ROWS)
     columns = ["program", "payload_bytes", "loops", "loop_frame_bytes", "gbps", "keys", *SHARES]
-    points = shared.overview(evidence, counted)
-    return tabled("systems", points, *columns, "stages")
+    return tabled("systems", shared.overview(evidence, counted), *columns, "stages")
 
 
 def conformance(evidence: Evidence) -> Exhibit:
