@@ -183,8 +183,8 @@ class Chart:
             place |= {"xytext": (0, 2), "ha": "center", "rotation": 90 * (len(points) > 6)}
         else:
             place["bbox"] = {"fc": axes.get_facecolor(), "alpha": 0.7, "lw": 0, "pad": 0.5}
-        remarked = points[points["remark"].fillna("") != ""] if "remark" in points else points[:0]
-        for row in remarked.to_dict("records"):
+        remarked = points.dropna(subset="remark") if "remark" in points else points[:0]
+        for row in (row for row in remarked.to_dict("records") if row["remark"]):
             axes.set_ymargin(0.4 if place.get("rotation") else 0.12)
             axes.annotate(_as_text(row["remark"]), (row["at"], row[self.y]), **place)
         if "saturated" not in points or (bounds := points[points["saturated"].eq(False)]).empty:
