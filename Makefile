@@ -15,7 +15,7 @@ unexport PYTHONDONTWRITEBYTECODE
 reproduce: .venv/ready
 	$(BIN)/python -m netsm4 reproduce --out results
 
-site: .venv/with-site reproduce
+site: reproduce
 	$(BIN)/python -m netsm4 site results --out site
 
 test: .venv/with-test
@@ -27,8 +27,9 @@ lint: .venv/with-test
 	$(BIN)/python -m mypy
 	$(BIN)/lint-imports
 
+# JupyterLab serves the whole repository, so that a notebook's links to docs/ work.
 lab: .venv/with-lab
-	$(BIN)/python -m jupyterlab --ip 127.0.0.1 notebooks
+	$(BIN)/python -m jupyterlab --ip 127.0.0.1 --ServerApp.root_dir=. notebooks/00-index.ipynb
 
 # For maintainers: refresh data/modelled, the notebooks' outputs and the README's figure.
 record: .venv/ready

@@ -69,6 +69,17 @@ def common_folder(tmp_path_factory):
     return tmp_path_factory.mktemp("a folder with spaces")
 
 
+@pytest.fixture
+def small_manual(tmp_path, monkeypatch):
+    """Make sites from a manual of three short pages, since the real one takes seconds."""
+    root = tmp_path / "manual"
+    (root / "docs").mkdir(parents=True)
+    for name in ("README.md", "artifact.md", "docs/model.md", "CITATION.cff"):
+        (root / name).write_text(f"# {name}\n")
+    monkeypatch.setattr("netsm4.website.sources._ROOT", root)
+    return root
+
+
 @dataclass
 class Ran:
     code: int

@@ -37,7 +37,7 @@ def imported(paths):
             yield node.module.partition(".")[0]
 
 
-def test_every_import_is_declared_and_only_the_site_needs_an_extra():
+def test_every_import_is_declared_and_the_product_needs_no_extra():
     providers = packages_distributions()
 
     def undeclared(paths, lines):
@@ -47,10 +47,8 @@ def test_every_import_is_declared_and_only_the_site_needs_an_extra():
             m for m in modules if not names & set(map(canonicalize_name, providers.get(m, [m])))
         }
 
-    website = set(ROOT.glob("lib/netsm4/website/*.py"))
-    product = {*ROOT.glob("lib/**/*.py"), *ROOT.glob("notebooks/**/[0-9]*.ipynb")} - website
+    product = {*ROOT.glob("lib/**/*.py"), *ROOT.glob("notebooks/**/[0-9]*.ipynb")}
     assert undeclared(product, PLAIN) == set()
-    assert undeclared(website, PLAIN + EXTRAS["site"]) == set()
     # The scripts in tests/sde run in the SDE's own Python.
     tests = [*ROOT.glob("tests/**/test_*.py"), *ROOT.glob("tests/**/conftest.py")]
     assert undeclared(tests, EVERYTHING) <= {path.stem for path in ROOT.glob("tests/**/*.py")}

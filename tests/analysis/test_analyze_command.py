@@ -56,7 +56,7 @@ def test_changing_one_raw_row_changes_the_figure_its_table_and_its_verdict(cli, 
     assert (out / "claims.csv").read_text(encoding="utf-8").startswith(CLAIM_COLUMNS)
 
 
-def test_report_is_one_offline_page_whose_labels_stay_text(cli, run, tmp_path, few_figures):
+def test_report_is_about_the_users_rows_and_their_labels_stay_text(cli, run, tmp_path, few_figures):
     name = '=<script>alert("x")</script>'
     run.write("s.csv", "program,payload_bytes,gbps", f"{name},64,7")
     run.write("notes.csv", "who,when", "me,today")
@@ -65,14 +65,14 @@ def test_report_is_one_offline_page_whose_labels_stay_text(cli, run, tmp_path, f
     assert "1 measured point, which tests no claim" in ran.out and "notes.csv" in ran.err
     page = Page(out / "index.html")
     assert "script" not in page.tags and name in page.text
-    assert page.text.index("needs hardware") < page.text.index("Fig. 7(a)")
-    assert "no key rows" in page.text and "notes.csv" in page.text
+    order = ("s.csv", "1 measured point.", "notes.csv", "Your rows test no claim", "Fig. 7(a)")
+    assert sorted(order, key=page.text.index) == list(order)
+    assert not re.search(r"needs hardware|SipID|Nothing here was measured|Fig. 7\(c\)", page.text)
     raw = Page(out / "raw/fig7a.html")
-    assert "script" not in raw.tags and "s.csv: 2" in raw.text
-    inside = ("#", "data:", "raw/", "docs/")
-    files = {address for address in page.addresses if not address.startswith(inside)}
-    files |= {"raw", "docs"}
-    assert files == {path.name for path in out.iterdir()} - {"index.html", ".netsm4-outputs"}
+    assert "script" not in raw.tags and "s.csv, line 2" in raw.text
+    files = {address for address in page.addresses if not address.startswith("raw/")}
+    files |= {"raw", "index.html", "report.json", ".netsm4-outputs"}
+    assert files == {path.name for path in out.iterdir()}
     assert list(rows(out / "fig7a.csv")[-1].items()) == [
         *(("program", f"'{name}"), ("payload_bytes", "64")),
         *(("gbps", "7"), ("source", "measured")),

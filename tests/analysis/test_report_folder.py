@@ -1,16 +1,19 @@
-"""The report's folder stands alone: raw rows, the manual, and tables that LaTeX compiles."""
+"""The report's folder stands alone: its pages, raw rows, and tables that LaTeX compiles."""
 
 import csv
 import random
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from urllib.parse import unquote
 
 import pandas as pd
 import pytest
 
 from netsm4.analysis import analyze, citations, figures, read_evidence, tables
+from netsm4.analysis.page import markdown_pages
+from netsm4.analysis.raw_rows import RawRows
 
 SUMMARY = "program,payload_bytes,gbps"
 
@@ -51,8 +54,12 @@ def test_point_and_verdict_link_to_all_their_rows_in_every_file(run, saved):
         assert f'href="raw/{name}.html#{anchor}"' in index
         page = (out / "raw" / f"{name}.html").read_text(encoding="utf-8")
         section = page.partition(f'id="{anchor}"')[2].partition("</section>")[0]
-        assert "sweep.csv</a>: 2-5, 10-13<" in section and "more.csv</a>: 3<" in section
-        assert len(re.findall(r"^ +\d+  sm4-4x2,", section, re.M)) == 9 and "2x2" not in section
+        assert "sweep.csv</a>, lines 2-5, 10-13<" in section and "more.csv</a>, line 3<" in section
+        assert len(re.findall(r" \d+  sm4-4x2,", section)) == 9 and "2x2" not in section
+        assert re.findall(r"<mark> +(\d+)", section) == ["4", "12"]
+        assert "line 12 is 14,062,500 packets/s × 64 B × 8 bits = 7.2 Gbps" in section
+    page = (out / "raw/all-throughput.html").read_text(encoding="utf-8")
+    assert "(7 + 7.2 + 7.4) / 3 = 7.2 Gbps" in page
     assert (out / "raw/my-run/sweep.csv").read_bytes() == (run.path / "sweep.csv").read_bytes()
 
 
@@ -61,14 +68,26 @@ def test_claims_read_as_plain_words(run, saved):
     run.write("s.csv", SUMMARY, "sm4-4x2,64,7", "chacha20,64,4.5")
     page = (saved() / "index.html").read_text(encoding="utf-8")
     assert ">1\xa0key<" in page and ">55.56%<" in page
-    assert "Abstract; section I; section V." in page
-    assert "A result must be below the published value." in page
+
+
+def test_the_summary_names_each_main_claim_under_its_computed_verdict(report):
+    def front_page(*differing):
+        rows = report.claims.rows.copy()
+        rows.loc[rows["id"].isin(differing), "verdict"] = "differs"
+        changed = replace(report, claims=replace(report.claims, rows=rows))
+        return " ".join(markdown_pages(changed, raw)["index"].split())
+
+    raw = RawRows(report.evidence)
+    page = front_page()
+    assert "**We confirm** that the design fits the chip, its 7 loops for 64 bytes" in page
+    assert "Abstract; section VI. A result must be below the published value." in page
+    assert "**We could not confirm** that the design fits" in front_page("sm4.fits")
 
 
 def test_every_link_of_every_page_leads_somewhere(run, saved):
     run.write("a b#.csv", SUMMARY, "sm4-4x2,64,7")
     texts = {path: path.read_text(encoding="utf-8") for path in saved().rglob("*.html")}
-    assert len(texts) > 20
+    assert len(texts) == 3
     for path, text in texts.items():
         for address, anchor in re.findall(r'href="(?!https?:)([^"#]*)#?([^"]*)"', text):
             target = (path.parent / unquote(address)).resolve() if address else path
@@ -85,11 +104,29 @@ def test_second_report_keeps_the_notebooks_and_drops_the_copy_of_a_file_that_wen
     assert (read_back["source"] == "measured").sum() == 1
 
     (out / "notebooks").mkdir()
-    (out / "notebooks/01-a.html").write_text("<title>1. A &amp; B</title>")
+    (out / "notebooks/00-index.html").touch()
     (run.path / "a.csv").rename(run.path / "b.csv")
     page = (saved() / "index.html").read_text(encoding="utf-8")
-    assert '<a href="notebooks/01-a.html">1. A &amp; B</a>' in page
+    assert '<a href="notebooks/00-index.html">The course</a>' in page
     assert [path.name for path in (out / "raw/my-run").glob("*.csv")] == ["b.csv"]
+
+
+def test_ours_adds_no_figure_or_claim_that_the_users_rows_do_not_touch(run, tmp_path, monkeypatch):
+    makers = (figures.table2, figures.all_keys, figures.all_latency)
+    monkeypatch.setattr(figures, "SECTIONS", {"Tables": makers})
+    run.write("k.csv", "program,keys", "sm4-4x2,4000")
+    analyze(run.evidence(ours=True)).save(tmp_path / "out")
+    assert [path.stem for path in (tmp_path / "out").glob("*.tex")] == ["all-keys"]
+    page = (tmp_path / "out/index.html").read_text(encoding="utf-8")
+    claims = re.findall(r'<tr id="(.+?)"', page)
+    assert "sm4.4x2.keys" in claims and all("keys" in claim for claim in claims)
+
+
+def test_a_figure_with_too_many_series_is_missed_with_a_warning(run, monkeypatch):
+    monkeypatch.setattr(figures, "SECTIONS", {figures.YOURS: (figures.throughput, figures.latency)})
+    run.write("s.csv", SUMMARY, *(f"scheme {n},64,7" for n in range(41)))
+    (warning,) = analyze(run.evidence()).warnings
+    assert warning.startswith("throughput was not drawn: 41 series")
 
 
 def test_every_shipped_point_cites_its_rows_and_every_figure_has_sentences(report):

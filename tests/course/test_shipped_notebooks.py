@@ -5,7 +5,7 @@ import re
 import pytest
 
 from netsm4 import __version__
-from netsm4.course import contents, notebooks, pages
+from netsm4.course import contents, notebooks
 from netsm4.files import NOTEBOOKS
 
 EVERY = pytest.mark.parametrize(
@@ -33,11 +33,3 @@ def test_links_to_notebooks_and_docs_lead_somewhere(path):
 def test_the_index_lists_the_notebooks_as_they_are():
     cells = notebooks.read(NOTEBOOKS / contents.INDEX).cells
     assert contents.table() in [cell.source for cell in cells]
-
-
-def test_no_page_shows_an_equation_as_latex():
-    course = contents.chapters()
-    for chapter in course:
-        page = pages.page(notebooks.read(chapter.path), chapter, course)
-        equations = "".join(re.findall(r"<math.*?</math>", page, re.DOTALL))
-        assert re.findall(r"\\\w+|>&<", equations) == [], chapter.label

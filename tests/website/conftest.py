@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 import pytest
 
 from netsm4.analysis import analyze, read_evidence
+from netsm4.course.design_figures import with_design_figures
+from netsm4.website.building import build_site
 
 SCREENS = {"phone": {"width": 360, "height": 740}, "desktop": {"width": 1366, "height": 768}}
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -18,16 +20,15 @@ def results(common_folder):
     """What test_documents.py has reproduced or, where it has not run, the report alone."""
     folder = common_folder / "results"
     if not (folder / "index.html").exists():
-        analyze(read_evidence()).save(folder)
+        with_design_figures(analyze(read_evidence())).save(folder)
     return folder
 
 
 @pytest.fixture(scope="session")
 def site(results):
-    pytest.importorskip("furo", reason="needs the extra 'site'")
-    from netsm4.website.building import build_site
-
-    return build_site(results, results.with_name("site"))[0].parent
+    """The site, in which no link may lead nowhere."""
+    assert build_site(results, results.with_name("site")).warnings == []
+    return results.with_name("site")
 
 
 # Playwright keeps an event loop in this thread, which must be gone before other files' tests.

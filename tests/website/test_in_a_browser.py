@@ -32,19 +32,13 @@ def search(page, screen, words):
     return page.locator("#search-results li")
 
 
-@pytest.mark.parametrize("where", ["results", "site"])
-def test_a_verdict_is_on_the_first_screen_and_leads_to_its_raw_rows(
-    page, screen, results, site, where
-):
-    page.goto(({"results": results, "site": site}[where] / "index.html").as_uri())
-    row = page.locator("table.claims tbody tr").first
-    expect(row.locator(".badge")).to_be_in_viewport(ratio=1)
+def test_the_front_page_says_what_the_paper_does_and_leads_to_raw_rows(page, screen, site):
+    page.goto((site / "index.html").as_uri())
+    expect(page.get_by_text("encrypts network packets inside a switch")).to_be_in_viewport()
     page.evaluate("for (const one of document.querySelectorAll('details')) one.open = true")
     assert overflow(page) <= 0
-    # A phone may scroll a table of many columns, but not the tally.
-    tables = ".tally" if screen == "phone" else ".scroll > table"
     clipped = "all => all.filter((t) => t.offsetWidth > t.parentNode.clientWidth + 1).length"
-    assert page.locator(tables).count() and page.locator(tables).evaluate_all(clipped) == 0
+    assert screen == "phone" or page.locator(".scroll > table").evaluate_all(clipped) == 0
     widths = page.evaluate("[...document.images].map((image) => image.naturalWidth)")
     assert widths and all(widths)
 
@@ -52,12 +46,13 @@ def test_a_verdict_is_on_the_first_screen_and_leads_to_its_raw_rows(
     expect(page.locator("section:target pre").first).to_be_in_viewport()
     assert overflow(page) <= 0
     page.get_by_role("link", name="Back to the report").click()
-    expect(row.locator(".badge")).to_be_in_viewport()
+    page.locator("#fig1 img").click()
+    assert page.url.endswith("fig1.png")
 
 
 @pytest.mark.parametrize("screen", ["phone"])
 def test_no_page_is_wider_than_a_phone(page, site):
-    paths = sorted([*site.glob("docs/*.html"), *site.glob("notebooks/*.html")])
+    paths = sorted(set(site.rglob("*.html")) - set(site.glob("raw/*")))
     wide = []
     for path in paths:
         page.goto(path.as_uri())
@@ -65,20 +60,34 @@ def test_no_page_is_wider_than_a_phone(page, site):
     assert len(paths) > 30 and wide == []
 
 
-def test_the_appendix_shows_each_headlines_assumption_without_scrolling_sideways(page, site):
-    page.goto((site / "docs/artifact.html").as_uri())
-    box = page.locator("td[data-name=Assumes]").first.bounding_box()
+@pytest.mark.parametrize("screen", ["phone"])
+def test_on_a_phone_a_table_keeps_its_first_heading_and_a_diagram_opens(page, site):
+    page.goto((site / "artifact.html").as_uri())
+    table = page.locator("table.cards").first
+    first = table.locator("td").first.evaluate("td => getComputedStyle(td, '::before').content")
+    assert table.locator("th").first.text_content().strip() in first
+    box = table.locator("td").last.bounding_box()
     assert box["x"] + box["width"] <= page.viewport_size["width"]
 
+    page.goto((site / "notebooks/01-t-tables.html").as_uri())
+    page.locator("article img").first.click()
+    assert page.url.endswith(".png")
 
-def test_search_finds_a_word_in_the_report_the_manual_and_the_notebooks(page, screen, site):
-    page.goto((site / "docs/README.html").as_uri())
-    found = search(page, screen, "latency")
-    links = found.locator("a").evaluate_all("all => all.map((a) => a.getAttribute('href'))")
-    assert {"index.html", "docs", "notebooks"} <= {x.split("#")[0].split("/")[0] for x in links}
 
-    found.locator("a[href^='index.html']").first.click()
-    expect(page.locator("details[open] .highlighted").first).to_be_visible()
+def test_search_finds_words_numbers_and_flags(page, screen, site):
+    page.goto((site / "README.html").as_uri())
+    for words, wanted in (
+        ("latency", {"index.html", "docs", "notebooks"}),
+        ("--ours", {"data.html", "docs"}),
+        ("7.365", {"index.html", "claims.html"}),
+        ("214", {"index.html", "claims.html"}),
+    ):
+        found = search(page, screen, words).locator("a")
+        links = found.evaluate_all("all => all.map((a) => a.getAttribute('href'))")
+        assert wanted <= {link.split("#")[0].split("/")[0] for link in links}, words
+
+    page.locator("#search-results a[href^='index.html']").first.click()
+    expect(page.locator("details[open] .highlighted").first).to_have_text("214")
 
 
 @pytest.fixture
@@ -93,7 +102,7 @@ def served(site):
 
 @pytest.mark.parametrize("screen", ["desktop"])
 def test_from_a_server_search_shows_excerpts(page, screen, served):
-    page.goto(served + "docs/README.html")
+    page.goto(served + "README.html")
     found = search(page, screen, "perftest")
     expect(found.locator(".context .highlighted").first).to_contain_text("perftest")
 

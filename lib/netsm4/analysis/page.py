@@ -1,23 +1,35 @@
-"""index.html: one offline page that opens with the verdicts and links each figure to its rows."""
+"""The report's pages. They are written in Markdown, which the site takes as it is."""
 
-import base64
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from markupsafe import Markup
 
 from netsm4 import __version__
 from netsm4.analysis import raw_rows, tables
-from netsm4.analysis.claims import GROUPS, HEADLINES, PAPERS, Judged
+from netsm4.analysis.claims import GROUPS, HEADLINES, PAPERS
 from netsm4.analysis.claims.verdicts import NEEDS_HARDWARE
-from netsm4.analysis.evidence import Evidence
 from netsm4.analysis.exhibit import Exhibit
 from netsm4.analysis.raw_rows import RawRows
-from netsm4.analysis.templates import rendered
+from netsm4.analysis.templates import as_html, rendered
+
+if TYPE_CHECKING:
+    from netsm4.analysis.report import Report
 
 Row = Mapping[Any, Any]
+
+# A group of exhibits has a page of its own if its heading is here, and else is on the front page.
+TITLES = {
+    "index": "Front page",
+    "claims": "All claims",
+    "designs": "Our designs",
+    "relatives": "Related papers",
+    "model": "The model and its assumptions",
+    "lists": "All results",
+    "data": "The data",
+}
 
 _ONLY_IN_CSV = ["id", "within_aim"]  # these repeat other columns, for scripts
 _BOUNDS = ("at least", "at most", "below", "above")
@@ -26,61 +38,82 @@ _SINGULAR = {"passes": "pass", "entries": "entry"} | {
 }
 
 
-def pages(
-    evidence: Evidence,
-    sections: dict[str, list[Exhibit]],
-    skipped: dict[str, str],
-    claims: Judged,
-    links: Mapping[str, str],
-) -> dict[str, str]:
-    """index.html, with its pictures inside it, and all of raw/ that it links to, by address."""
-    raw = RawRows(evidence.texts)
-    rows = {row["id"]: row for row in claims.rows.to_dict("records")}
-    cited = ((name, f"{row['claim']} ({name})", row["raw_rows"]) for name, row in rows.items())
-    files = raw.copies() | {_raw_page("claims"): raw.page("The verdicts", "verdicts", cited)}
-    for exhibit in (exhibit for section in sections.values() for exhibit in section):
-        if any(exhibit.origins):
+def markdown_pages(report: "Report", raw: RawRows) -> dict[str, str]:
+    """Write each page by its name: about the user's rows if there are any, or else the paper."""
+    claims = _claims(report)
+    apart = {name: title for name, title in TITLES.items() if title in report.sections}
+    groups = [
+        (title, [claims[c.id] for c in group if c.id in claims]) for title, _, group in GROUPS
+    ]
+    values = {
+        "report": report,
+        "evidence": report.evidence,
+        "claims": claims,
+        "headlines": [claims[name] for name in HEADLINES if name in claims],
+        "groups": {title: rows for title, rows in groups if rows},
+        "front": {h: shown for h, shown in report.sections.items() if h not in apart.values()},
+        "apart": apart,
+        "papers": PAPERS,
+        "raw": raw,
+        "most": tables.MOST_HTML_ROWS,
+        "version": __version__,
+    }
+    values |= {"found": _found, "claimed": _claimed, "terms": _terms, "table": _table}
+    if report.evidence.given:
+        templates = {"index": "yours"} | dict.fromkeys(apart, "group")
+    else:
+        templates = {"index": "paper", "claims": "claims"} | dict.fromkeys(apart, "group")
+        templates["data"] = "data"
+    return {
+        name: rendered(f"{template}.md.j2", name=name, title=TITLES[name], **values)
+        for name, template in templates.items()
+    }
+
+
+def html_pages(markdown: Mapping[str, str], beside: Mapping[str, str]) -> dict[str, str]:
+    """Turn the pages into HTML that runs no script. `beside` has the titles of further pages."""
+    menu = {name: TITLES[name] for name in markdown} | dict(beside)
+    return {
+        f"{name}.html": rendered("page.html.j2", name=name, menu=menu, body=as_html(text, menu))
+        for name, text in markdown.items()
+    }
+
+
+def raw_pages(report: "Report", raw: RawRows) -> dict[str, str]:
+    """Write all of raw/ by its address: the copies, and the rows behind each verdict and point."""
+    cited = ((name, row["claim"], row["raw_rows"]) for name, row in _claims(report).items())
+    files = raw.copies() | raw.page("claims", "The verdicts", "index.html", cited)
+    names = {title: name for name, title in TITLES.items()}
+    for heading, exhibits in report.sections.items():
+        for exhibit in (exhibit for exhibit in exhibits if any(exhibit.origins)):
+            cells = tables.cells(exhibit.rows).rename(columns=tables.heading).to_dict("records")
             headings = (
-                ", ".join(filter(None, cells)) for cells in tables.cells(exhibit.rows).values
+                "; ".join(f"{c}: {text}" for c, text in row.items() if text) for row in cells
             )
             points = zip(_anchors(exhibit), headings, exhibit.origins, strict=True)
-            files[_raw_page(exhibit.name)] = raw.page(exhibit.title, exhibit.name, points)
-    groups = {
-        heading: [rows[claim.id] for claim in group if claim.id in rows]
-        for heading, _, group in GROUPS
-    }
-    files["index.html"] = rendered(
-        "index.html.j2",
-        version=__version__,
-        evidence=evidence,
-        measured=(claims.rows["source"] == "measured").sum(),
-        tallies={PAPERS[paper]: tally for paper, tally in claims.tallies.items()},
-        headlines=[rows[name] for name in HEADLINES if name in rows],
-        results={name: rows for name, rows in groups.items() if rows and rows[0]["kind"] != "slip"},
-        errata={name: rows for name, rows in groups.items() if rows and rows[0]["kind"] == "slip"},
-        sections=sections,
-        skipped=skipped,
-        links=links,
-        unjudged=claims.skipped,
-        most=tables.MOST_HTML_ROWS,
-        raw=raw,
-        found=_found,
-        picture=_picture,
-        table=_table,
-        raw_page=_raw_page,
-        terms=_terms,
-        claimed=_claimed,
-    )
+            back = f"{names.get(heading, 'index')}.html#{exhibit.name}"
+            files |= raw.page(exhibit.name, exhibit.title, back, points)
     return files
 
 
-def _raw_page(name: str) -> str:
-    return f"{raw_rows.FOLDER}/{name}.html"
+def _claims(report: "Report") -> dict[str, Row]:
+    """Return the claims that the pages show, by id: those that the user's rows test, or all."""
+    rows = (report.claims.touched if report.evidence.given else report.claims).rows
+    return {row["id"]: row for row in rows.to_dict("records")}
 
 
 def _anchors(exhibit: Exhibit) -> list[str]:
-    """Each row's anchor has the line that the row has in the exhibit's CSV."""
+    """Name each row's anchor after the line that the row has in the exhibit's CSV."""
     return [f"row-{nth + 2}" for nth in range(len(exhibit.rows))]
+
+
+def _table(exhibit: Exhibit) -> Markup:
+    cited = zip(_anchors(exhibit), exhibit.origins, strict=False)
+    links = [origin and f"{raw_rows.FOLDER}/{exhibit.name}.html#{at}" for at, origin in cited]
+    rows = exhibit.rows.drop(columns=_ONLY_IN_CSV, errors="ignore")
+    html = tables.html(rows, links if any(links) else ())
+    # An empty line would end the HTML in Markdown, and search needs a space between two cells.
+    return Markup(" ".join(html.splitlines()).replace("><t", "> <t"))
 
 
 def _amount(value: float | str | None, unit: str = "") -> str:
@@ -93,13 +126,13 @@ def _amount(value: float | str | None, unit: str = "") -> str:
 
 
 def _claimed(row: Row) -> str:
-    """The published value, as a bound if it is one."""
+    """Write the published value, as a bound if it is one."""
     value = _amount(row["published"], row["unit"])
     return f"{row['tolerance']} {value}" if row["tolerance"] in _BOUNDS else value
 
 
 def _terms(row: Row) -> str:
-    """Where the paper makes the claim, and what a result must be to bear it out."""
+    """Say where the paper makes the claim, and what a result must be to bear it out."""
     where = re.sub(r"(^|; )(?=[IVX]+\b|\d)", r"\1section ", row["section"])
     tolerance = row["tolerance"]
     rule = f"{tolerance} the published value" if tolerance in _BOUNDS else f"within {tolerance}"
@@ -110,7 +143,7 @@ def _terms(row: Row) -> str:
 
 
 def _found(row: Row) -> tuple[str, str]:
-    """Our value, and the range that the open questions leave. An undecided claim has only that."""
+    """Write our value, and the range that open questions leave. An undecided claim has no value."""
 
     def rounded(name: str, unit: str) -> str:
         value = row[name]
@@ -125,14 +158,3 @@ def _found(row: Row) -> tuple[str, str]:
     else:
         span = f"{rounded('low', '')} to {rounded('high', unit)}"
     return (span, "") if row["verdict"] == NEEDS_HARDWARE else (value, span)
-
-
-def _picture(exhibit: Exhibit) -> str:
-    return "data:image/png;base64," + base64.b64encode(exhibit.pictures["png"]).decode("ascii")
-
-
-def _table(exhibit: Exhibit) -> Markup:
-    cited = zip(_anchors(exhibit), exhibit.origins, strict=False)
-    links = [origin and f"{_raw_page(exhibit.name)}#{anchor}" for anchor, origin in cited]
-    rows = exhibit.rows.drop(columns=_ONLY_IN_CSV, errors="ignore")
-    return Markup(tables.html(rows, links if any(links) else ()))

@@ -4,12 +4,15 @@ point and each verdict."""
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path, PurePath
 
+import pandas as pd
+
 from netsm4.analysis import citations
+from netsm4.analysis.evidence import Evidence
 from netsm4.analysis.templates import rendered
 from netsm4.records.sheets import find_header
 from netsm4.records.writing import guarded
@@ -29,12 +32,13 @@ class _Copy:
 
 
 class RawRows:
-    """`texts` has each file that was read, by the name under which it is cited."""
+    """The files that were read, and the arithmetic that leads from their rows to each point."""
 
-    def __init__(self, texts: Mapping[str, str]) -> None:
+    def __init__(self, evidence: Evidence) -> None:
+        self._peaks, self._means = _peaks(evidence.trials), _means(evidence)
         self._copies: dict[str, _Copy] = {}
         taken: set[str] = set()
-        for name, text in texts.items():
+        for name, text in evidence.texts.items():
             address = next(a for a in _addresses(name) if a.casefold() not in taken)
             taken.add(address.casefold())
             header = find_header(Path(name), text, {})
@@ -44,38 +48,71 @@ class RawRows:
             )
 
     def address(self, name: str) -> str:
-        """Where a file's copy is, from the report's page."""
+        """Return the address of a file's copy, from the report's page."""
         return f"{FOLDER}/{self._copies[citations.cited_name(name)].address}"
 
     def copies(self) -> dict[str, str]:
-        """Each copy by its address. A row is on the same line as in the file that was read."""
+        """Return each copy by its address. Every row keeps the line that it had in its file."""
         return {f"{FOLDER}/{copy.address}": copy.text for copy in self._copies.values()}
 
-    def page(self, title: str, back: str, points: Iterable[tuple[str, str, str]]) -> str:
-        """A page with a section for each point: its anchor, its heading and its citation."""
+    def page(
+        self, name: str, title: str, back: str, points: Iterable[tuple[str, str, str]]
+    ) -> dict[str, str]:
+        """Write a page with a section for each point: its anchor, its heading and its citation."""
         sections = [
-            {"anchor": anchor, "heading": heading, "files": list(self._excerpts(citation))}
+            (anchor, heading, list(self._excerpts(citation)), self._means.get(citation, ()))
             for anchor, heading, citation in points
             if citation
         ]
-        return rendered("raw_rows.html.j2", title=title, back=back, sections=sections)
+        text = rendered("raw_rows.html.j2", title=title, back=back, sections=sections)
+        return {f"{FOLDER}/{name}.html": text}
 
     def _excerpts(self, citation: str) -> Iterator[dict[str, object]]:
         for name, runs in citations.parsed(citation).items():
             copy, total = self._copies[name], sum(map(len, runs))
             numbers = list(islice(citations.lines(runs), MOST_LINES))
+            peaks = self._peaks.get(name, {})
             yield {
                 "name": name,
                 "address": copy.address,
                 "runs": citations.runs_text(runs).replace(",", ", "),
-                "header": copy.lines[copy.header - 1],
+                "header": copy.lines[copy.header - 1] if copy.header else "",
                 "lines": [(number, copy.lines[number - 1]) for number in numbers],
                 "more": total - len(numbers),
+                "peaks": {line: peaks[line] for line in citations.lines(runs) if line in peaks},
             }
 
 
+def _peaks(trials: pd.DataFrame) -> dict[str, dict[int, str]]:
+    """Write how each sweep's peak becomes a rate, by the file and the line of the peak."""
+    peaks: dict[str, dict[int, str]] = {}
+    for row in trials.to_dict("records"):
+        peaks.setdefault(citations.cited_name(row["file"]), {})[row["line"]] = (
+            f"{row['pps']:,.0f} packets/s × {row['payload_bytes']:g} B × 8 bits = "
+            f"{row['gbps']:.5g} Gbps"
+        )
+    return peaks
+
+
+def _means(evidence: Evidence) -> dict[str, list[str]]:
+    """Write how the trials of each point become its mean, by the point's citation."""
+    means: dict[str, list[str]] = {}
+    for points, result, unit in (
+        (evidence.rates, "gbps", "Gbps"),
+        (evidence.latencies, "latency_us", "µs"),
+        (evidence.rdma_rates, "gbps", "Gbps"),
+        (evidence.round_trips, "rtt_us", "µs"),
+    ):
+        for origin, each, mean in points[["origin", "each", result]].to_numpy():
+            if len(each) > 1:
+                terms = " + ".join(f"{value:.5g}" for value in each[:MOST_LINES])
+                terms += " + …" * (len(each) > MOST_LINES)
+                means.setdefault(origin, []).append(f"({terms}) / {len(each)} = {mean:.5g} {unit}")
+    return means
+
+
 def _addresses(name: str) -> Iterator[str]:
-    """The end of the file's path in letters that any system takes, then the same with a number."""
+    """Yield the end of a path in letters that any system takes, then the same with a number."""
     path = PurePath(name)
     folders = [part for part in path.parent.parts[bool(path.anchor) :] if part != ".."]
     kept = folders[-2:] if name.startswith("data/") else folders[-1:]
@@ -85,7 +122,7 @@ def _addresses(name: str) -> Iterator[str]:
 
 
 def _without_formulas(text: str, separator: str) -> str:
-    """The same lines, in which no cell is one that a spreadsheet would run."""
+    """Return the same lines, in which no cell is one that a spreadsheet would run."""
     if not _MAYBE_A_FORMULA.search(text):
         return text
     safe = io.StringIO()

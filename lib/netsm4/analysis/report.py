@@ -1,45 +1,44 @@
 """Everything that the evidence supports, and the folder that it is written to."""
 
-import html
-import re
-from collections.abc import Mapping
+import json
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
 
-from netsm4.analysis import figures, manual, raw_rows
+from netsm4.analysis import figures, page, raw_rows
 from netsm4.analysis.claims import Judged, judge
 from netsm4.analysis.evidence import Evidence
-from netsm4.analysis.exhibit import Exhibit, Skipped
-from netsm4.analysis.page import pages
-from netsm4.files import DOCS, Paths, as_path
+from netsm4.analysis.exhibit import Crowded, Exhibit, Skipped
+from netsm4.errors import Netsm4Error
+from netsm4.files import Paths, as_path
 from netsm4.outputs import REPORT, remove_own, write_files
 from netsm4.progress import progress_bar
 from netsm4.records.writing import csv_text
 
-NOTEBOOKS = "notebooks"  # the folder of the notebooks' pages, beside the report
-
+INDEX = "index.html"
+_SOURCES = "report.json"  # the pages as Markdown and the files that they link to, for the site
 _SUFFIXES = (".csv", ".pdf", ".png", ".tex")
+# The pages link to the manual and the course if `netsm4 reproduce` has left them in the folder.
+_NEIGHBOURS = {"README": "The manual", "notebooks/00-index": "The course"}
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """`sections` holds what could be drawn, and `skipped` says by name why the rest could not."""
+    """`sections` holds the figures and tables, and `skipped` says by name why the rest are not."""
 
     evidence: Evidence
     sections: dict[str, list[Exhibit]]
     skipped: dict[str, str]
     claims: Judged
+    warnings: list[str]
 
     @property
     def exhibits(self) -> list[Exhibit]:
         return [exhibit for section in self.sections.values() for exhibit in section]
 
-    def save(self, out: Paths, links: Mapping[str, str] | None = None) -> None:
-        """Write index.html, claims.csv, each exhibit's files, the raw rows and the manual.
+    def save(self, out: Paths) -> None:
+        """Write the pages, claims.csv, each exhibit's files and the raw rows to a folder.
 
-        They replace an earlier report. `links` maps the title of each notebook to its address,
-        relative to the page; without it, the page links to the notebooks that are in the folder.
+        They replace an earlier report, but never a file of the user's own.
         """
         out = as_path(out)
         files: dict[str, str | bytes] = {"claims.csv": csv_text(self.claims.rows)}
@@ -47,40 +46,55 @@ class Report:
             for exhibit in self.exhibits:
                 files |= exhibit.contents()
                 advance(1)
-        links = _notebooks_in(out) if links is None else links
-        sources = {(DOCS.parent / at).with_suffix(".ipynb"): at for at in links.values()}
-        files |= manual.pages(sources)
-        files |= pages(self.evidence, self.sections, self.skipped, self.claims, links)
-        written = set(write_files(out, files, REPORT))
+        raw = raw_rows.RawRows(self.evidence)
+        files |= page.raw_pages(self, raw)
+        markdown = page.markdown_pages(self, raw)
+        files[_SOURCES] = json.dumps({"pages": markdown, "files": list(files)}, indent=1)
+        beside = {at: title for at, title in _NEIGHBOURS.items() if (out / f"{at}.html").exists()}
+        written = write_files(out, files | page.html_pages(markdown, beside), REPORT)
+
         earlier = [out / f"{name}{end}" for name in (*self.skipped, "gains") for end in _SUFFIXES]
-        earlier += [*(out / raw_rows.FOLDER).rglob("*"), *(out / manual.FOLDER).glob("*")]
-        remove_own((path for path in earlier if path not in written), REPORT)
-
-
-def _notebooks_in(out: Path) -> dict[str, str]:
-    """The address of each notebook's page that an earlier run left there, by the page's title."""
-    links = {}
-    for path in sorted((out / NOTEBOOKS).glob("*.html")):
-        title = re.search(r"<title>(.*?)</title>", path.read_text("utf-8", "replace"), re.DOTALL)
-        links[html.unescape(title[1]) if title else path.stem] = f"{NOTEBOOKS}/{quote(path.name)}"
-    return links
+        earlier += [out / f"{name}.html" for name in page.TITLES]
+        earlier += (out / raw_rows.FOLDER).rglob("*")
+        remove_own(set(earlier) - set(written), REPORT)
 
 
 def analyze(evidence: Evidence, baseline: str | None = None) -> Report:
-    """Make every figure and table that has data, and judge every claim.
+    """Judge every claim, and make every figure and table that has data.
 
-    With `baseline`, the report also has a table of every other program's gain over that one.
+    A report on a user's files has only the figures and tables that show a row of theirs. With
+    `baseline`, it also has a table of every other program's gain over that one.
     """
     sections: dict[str, list[Exhibit]] = {}
-    if baseline is not None:
-        sections[figures.YOURS] = [figures.gains(evidence, baseline)]
-    skipped = {}
+    skipped, warnings = {}, list(evidence.warnings)
     for heading, makers in figures.SECTIONS.items():
-        for make in makers:
+        for make in makers if evidence.given or heading != figures.YOURS else ():
+            name = make.__name__.replace("_", "-")
             try:
                 exhibit = make(evidence)
-            except Skipped as missing:
-                skipped[make.__name__.replace("_", "-")] = str(missing)
+                if evidence.given and not exhibit.cites(evidence.given):
+                    raise Skipped("none of your rows belongs in it")
+            except Skipped as reason:
+                skipped[name] = str(reason)
+                if isinstance(reason, Crowded):
+                    warnings.append(f"{name} was not drawn: {reason}")
             else:
                 sections.setdefault(heading, []).append(exhibit)
-    return Report(evidence, sections, skipped, judge(evidence))
+    if baseline is not None:
+        sections.setdefault(figures.YOURS, []).append(figures.gains(evidence, baseline))
+    return Report(evidence, sections, skipped, judge(evidence), warnings)
+
+
+def saved_report(folder: Path) -> tuple[dict[str, str], dict[str, bytes]]:
+    """Read a saved report: the Markdown of its pages by name, and their files by address."""
+    again = "write the report again with netsm4 analyze or netsm4 reproduce"
+    try:
+        saved = json.loads((folder / _SOURCES).read_bytes())
+        pages = {name: saved["pages"][name] for name in page.TITLES if name in saved["pages"]}
+        paths = {address: folder / address for address in saved["files"]}
+    except (OSError, ValueError, KeyError, TypeError):
+        raise Netsm4Error(f"{folder} holds no readable {_SOURCES}; {again}") from None
+    for address, path in paths.items():
+        if not path.is_file() or not path.resolve().is_relative_to(folder.resolve()):
+            raise Netsm4Error(f"the report links to {address}, which is not in {folder}; {again}")
+    return pages, {address: path.read_bytes() for address, path in paths.items()}

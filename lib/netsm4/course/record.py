@@ -4,7 +4,10 @@ import argparse
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from netsm4.campaigns.measure import measure
+from netsm4.campaigns.plan import Plan
 from netsm4.course import contents, notebooks
 from netsm4.errors import Netsm4Error
 from netsm4.files import DATA, replacing, write_text
@@ -26,10 +29,16 @@ def record_notebooks(paths: Sequence[Path]) -> list[str]:
     return refused
 
 
+def modelled_files() -> dict[str, str]:
+    """Run the modelled campaign from nothing, and give the text of each file by its name."""
+    with TemporaryDirectory() as folder:
+        measure(Plan(), Path(folder))
+        return {path.name: path.read_text("utf-8") for path in sorted(Path(folder).iterdir())}
+
+
 def record_data() -> None:
     """Remake data/modelled and, from it, the README's figure."""
     from netsm4.analysis import figures, read_evidence
-    from netsm4.course.reproduction import modelled_files
 
     docs = DATA.parent / "docs"
     if not (DATA.parent / "lib").is_dir():

@@ -1,1 +1,1 @@
-"""One static site from the report, the notebooks and the manual. It needs the extra `site`."""
+"""One static site, with search, of the report, the notebooks and the manual."""

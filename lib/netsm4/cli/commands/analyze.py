@@ -110,11 +110,15 @@ def command(
         one_run=one_run,
     )
     report = analyze(evidence, baseline)
+    if not evidence.given:
+        from netsm4.course.design_figures import with_design_figures
+
+        report = with_design_figures(report)
     with catch_warnings(record=True) as caught:
         report.save(out)
     # Matplotlib warns again for each letter that its fonts lack, in each figure.
     drawing = (_NO_FONT if "Glyph" in str(w.message) else str(w.message) for w in caught)
-    warnings = [*evidence.skipped, *evidence.warnings, *dict.fromkeys(drawing)]
+    warnings = [*evidence.skipped, *report.warnings, *dict.fromkeys(drawing)]
     drawn, counts = [exhibit.name for exhibit in report.exhibits], report.claims.counts
     if as_json:
         summary = {"report": str(out / "index.html"), "drawn": drawn, "skipped": report.skipped}

@@ -15,11 +15,12 @@ def command(
 ) -> None:
     """Run every program in the software switch, draw the figures, and run the notebooks.
 
-    It takes a few minutes, and needs no network. Open index.html in the --out folder.
+    It takes about two minutes, and needs no network. Open index.html in the --out folder to read
+    the report, the notebooks and the manual.
 
     Example: netsm4 reproduce --out results
     """
-    from netsm4.course.reproduction import reproduce
+    from netsm4.reproduction import reproduce
 
     done = reproduce(out)
     report, counts = done.report, done.report.claims.counts
@@ -32,12 +33,12 @@ def command(
             "skipped": report.skipped,
             "verdicts": counts,
             "tallies": report.claims.tallies,
-            "warnings": report.evidence.warnings,
+            "warnings": done.warnings,
             "changed": done.changed,
         }
         print(json.dumps(summary))
         return
-    for warning in report.evidence.warnings:
+    for warning in done.warnings:
         print(warning)
     for name, reason in report.skipped.items():
         print(f"skipped {name}: {reason}")

@@ -1,14 +1,13 @@
 """`netsm4 site`: the report, the notebooks and the manual as one static site."""
 
 import json
-from importlib.util import find_spec
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from netsm4.cli.options import AsJson
-from netsm4.errors import Netsm4Error, missing_extra
 
 
 def command(
@@ -18,19 +17,20 @@ def command(
     out: Annotated[Path, typer.Option(help="The folder for the site.")] = Path("site"),
     as_json: AsJson = False,
 ) -> None:
-    """Make one static site, with search, of a report, the notebooks and the manual.
+    """Make a website, with search, of a report, the notebooks and the manual.
 
-    It works offline and from disk. A notebook that has no page in RESULTS is shown with the
-    outputs that it was shipped with.
+    The site opens from disk with no network, and any web server can publish it. It shows the
+    notebooks as they ran in RESULTS or, if they did not run there, as they were shipped.
 
     Example: netsm4 site results --out site
     """
-    if not all(map(find_spec, ("sphinx", "furo"))):
-        raise Netsm4Error(missing_extra("Sphinx", "site"))
+    from netsm4.analysis.report import INDEX
     from netsm4.website.building import build_site
 
-    files = build_site(results, out)
+    site = build_site(results, out)
+    for warning in site.warnings:
+        print(warning, file=sys.stderr)
     if as_json:
-        print(json.dumps({"index": str(files[0]), "files": len(files)}))
+        print(json.dumps({"index": str(out / INDEX), "files": len(site.files)}))
     else:
-        print(f"The site is in {out}. Open {files[0].resolve()}")
+        print(f"The site is in {out}. Open {(out / INDEX).resolve()}")
