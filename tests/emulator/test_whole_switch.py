@@ -67,10 +67,11 @@ def test_played_packets_leave_in_order_and_see_their_own_times(build):
         apply="""hdr.d.b = prsr.global_tstamp[7:0];
             if (hdr.d.a > 0) { hdr.d.a -= 1; tm.ucast_egress_port = 68; }"""
     )
+    switch.inject(0, [b"\1"])
     ids, outcome = switch.play(0, [b"\xff", b"\0", b"\3"], [5, 9, 7])
-    assert list(ids) == [0, 1, 2] and switch.time_ns == 9
+    assert list(ids) == [1, 2, 3] and switch.time_ns == 9
     left = [(out.packet, out.passes, out.frame[1]) for out in outcome.departures]
-    assert left == [(0, 256, 5), (1, 1, 9), (2, 4, 9)]
+    assert left == [(0, 2, 0), (1, 256, 5), (2, 1, 9), (3, 4, 9)]
 
 
 def test_varbit_keeps_its_length_through_a_copy_and_a_checksum(build, through):

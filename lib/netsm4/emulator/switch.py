@@ -3,6 +3,8 @@
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy, deepcopy
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +26,7 @@ from netsm4.files import Paths, as_paths
 from netsm4.targets import Target, get_target
 
 _PASSES_AT_A_TIME = 8192  # between which a table write, or Ctrl-C, gets its turn
-_LAST_NANOSECOND = (1 << 64) - 1
+_MOST = (1 << 64) - 1  # that a cell of the machine holds
 
 
 class Switch:
@@ -57,7 +59,7 @@ class Switch:
         self._program, self.chip, self.schema = program, program.chip, program.schema
         self.target = self.chip.target
         self._start(program.blank, seed)
-        self._memory[MAX_PASSES] = min(max(max_passes, 0), _LAST_NANOSECOND)
+        self._memory[MAX_PASSES] = min(max(max_passes, 0), _MOST)
 
     def _start(self, state: State, seed: int | None) -> None:
         self._state = deepcopy(state)
@@ -88,7 +90,7 @@ class Switch:
         return twin
 
     def bfrt_json(self) -> dict[str, Any]:
-        """The tables, in the layout and with the names of the compiler's bfrt.json."""
+        """Describe the tables in the layout and with the names of the compiler's bfrt.json."""
         return self._program.bfrt_json()
 
     def add(self, entry: Entry, pipe: int | None = None) -> None:
@@ -98,7 +100,7 @@ class Switch:
             self._written(entry.table, pipe).add(entry)
 
     def modify(self, entry: Entry, pipe: int | None = None) -> None:
-        """With no action, an entry keeps its own, and only its direct externs change."""
+        """Change an entry. With no action it keeps its own, and only its direct externs change."""
         with self._tables_lock:
             if entry.key and entry.action is None and (held := self._kept_action(entry, pipe)):
                 entry = held
@@ -108,20 +110,23 @@ class Switch:
     def put(self, entries: Iterable[Entry]) -> None:
         """Add each entry, or modify it where it exists. This draws the values that are `Fresh`."""
         with self._tables_lock:
-            for entry in entries:
-                entry = self.schema.table(entry.table).normal(drawn(entry))
-                store = self._written(entry.table, None)
-                try:
-                    if not (isinstance(entry, EntryBlock) and self.holds(entry)):
-                        store.add(entry)
-                except EntryExists:
-                    if isinstance(entry, EntryBlock):
-                        self.put(entry.entries())
-                    else:
-                        store.modify(entry)
+            for name, run in groupby(entries, attrgetter("table")):
+                table, store = self.schema.table(name), self._written(name, None)
+                for entry in run:
+                    self._put(store, table.normal(drawn(entry)))
+
+    def _put(self, store: Store, entry: Entry) -> None:
+        try:
+            if not (isinstance(entry, EntryBlock) and self.holds(entry)):
+                store.add(entry)
+        except EntryExists:
+            if isinstance(entry, EntryBlock):
+                self.put(entry.entries())
+            else:
+                store.modify(entry)
 
     def delete(self, entry: Entry, pipe: int | None = None) -> None:
-        """Only the key and the priority matter. With no key, restore the P4's default action."""
+        """Delete the entry with this key and priority. With no key, restore the P4's default."""
         with self._tables_lock:
             for each in entry.entries():
                 self._written(entry.table, pipe).delete(self._keyed(each))
@@ -168,12 +173,12 @@ class Switch:
             self._state.replication.global_rid = rid
 
     def read(self, table: str, pipe: int | None = None) -> list[Entry]:
-        """All entries but the default. Over all pipes, a counter is a sum and a register a list."""
+        """Read all entries but the default. Over all pipes, counters are sums, registers lists."""
         with self._tables_lock:
             return self._store(table, pipe).read(pipe)
 
     def get(self, entry: Entry, pipe: int | None = None) -> Entry | None:
-        """What the switch holds under this entry's key and priority."""
+        """Return what the switch holds under this entry's key and priority."""
         with self._tables_lock:
             store = self._store(entry.table, pipe)
             return store.get(self._keyed(entry), pipe) if entry.key else store.default()
@@ -183,19 +188,19 @@ class Switch:
             return self._store(table).default()
 
     def holds(self, block: EntryBlock) -> bool:
-        """Whether a table is just this block, and unchanged since it was added."""
+        """Say whether a table is just this block, and unchanged since it was added."""
         with self._tables_lock:
             store = self._store(block.table)
             return isinstance(store, Table) and store.holds(block)
 
     @property
     def time_ns(self) -> int:
-        """What timestamps, meters and idle timeouts see. It moves only by `advance`."""
+        """Read the clock that timestamps, meters and idle timeouts see."""
         return self._memory[NOW]
 
     @property
     def reads_clock(self) -> bool:
-        """Whether the program has a meter or a filter, or reads a timestamp."""
+        """Say whether the program has a meter or a filter, or reads a timestamp."""
         return self._program.reads_clock
 
     def advance(self, nanoseconds: int) -> list[Entry]:
@@ -203,7 +208,7 @@ class Switch:
         if nanoseconds < 0:
             raise Netsm4Error("the switch's clock cannot go back")
         with self._tables_lock:
-            self._memory[NOW] = min(self._memory[NOW] + int(nanoseconds), _LAST_NANOSECOND)
+            self._memory[NOW] = min(self._memory[NOW] + int(nanoseconds), _MOST)
             idle = [entry for table in self._ageing for entry in table.expired()]
         self._tell([], idle)
         return idle
@@ -226,7 +231,7 @@ class Switch:
         return frozenset(port for port in range(PORT_NUMBERS) if self._memory.bytes[LOOPS + port])
 
     def set_loopback(self, port: int, on: bool) -> None:
-        """The chip's recirculation ports loop whatever is set."""
+        """Make a port loop, or not. The chip's recirculation ports loop whatever is set."""
         check_port(port)
         with self._tables_lock:
             self._memory.bytes[LOOPS + port] = bool(on) or port in self.chip.recirculation_ports
@@ -266,8 +271,7 @@ class Switch:
         """Step until no packet is in flight."""
         outcome = Outcome()
         with self._packets_lock:
-            while self._machine.busy:
-                self._run(_PASSES_AT_A_TIME, outcome)
+            self._finish(outcome)
         return outcome
 
     def send(self, port: int, frames: Iterable[bytes], trace: bool = False) -> Outcome:
@@ -281,24 +285,27 @@ class Switch:
     ) -> tuple[range, Outcome]:
         """Send frames one by one, each at its time, and return their ids and the outcome.
 
-        Passes take no time, so each packet has left before the next one enters. A time that has
+        Passes take no time, so the switch has settled whenever a packet enters. A time that has
         gone by leaves the clock as it is.
         """
         check_port(port)
-        times = [min(max(time, 0), _LAST_NANOSECOND) for time in times_ns]
+        times = [min(max(time, 0), _MOST) for time in times_ns]
         with self._packets_lock:
-            if self._machine.busy:
-                raise Netsm4Error("packets are still in flight; call `settle` first")
+            outcome = self.settle()
             with self._tables_lock:
                 packets = self._numbered(frames)
                 self._machine.schedule(packets.start, port, frames, times)
-            outcome = self.settle()
-            self.advance(0)
+            self._finish(outcome)
+            self.advance(0)  # so that listeners hear of the entries that have gone idle
             return packets, outcome
 
     def _numbered(self, frames: Sequence[bytes]) -> range:
         self._packets += len(frames)
         return range(self._packets - len(frames), self._packets)
+
+    def _finish(self, outcome: Outcome) -> None:
+        while self._machine.busy:
+            self._run(_PASSES_AT_A_TIME, outcome)
 
     def _run(self, passes: int, outcome: Outcome) -> None:
         told = len(outcome.digests)

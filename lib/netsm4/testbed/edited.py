@@ -11,7 +11,7 @@ from netsm4.targets import TOFINO1, TOFINO2, get_target
 
 
 def program_and_source(argument: str, target: str | None = None) -> tuple[Program, str | None]:
-    """The program that a name or a .p4 file stands for, and the file's text if it is one.
+    """Return the program that a name or a .p4 file stands for, and the text if it is a file.
 
     With no target, a file is for the chip whose architecture it includes.
     """

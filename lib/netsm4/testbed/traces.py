@@ -1,4 +1,4 @@
-"""A packet's trace as text or JSON. Both leave out action data, which holds round keys."""
+"""Write a packet's trace as text or JSON. Both leave out action data, which holds round keys."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
@@ -8,7 +8,7 @@ from netsm4.emulator.outcome import Pass, Step
 
 
 def trace_json(trace: Iterable[Pass]) -> list[dict[str, Any]]:
-    """The fields of each Pass, with frames in hex."""
+    """Return the fields of each Pass, with frames in hex."""
     passes = []
     for one in trace:
         fields = asdict(one)
@@ -19,7 +19,7 @@ def trace_json(trace: Iterable[Pass]) -> list[dict[str, Any]]:
 
 
 def trace_lines(trace: Iterable[Pass]) -> Iterator[str]:
-    """For each pass and gress: every lookup, what it changed, and then the changed headers."""
+    """Yield, for each pass and gress, every step with its changes and then the changed headers."""
     for one in trace:
         again = ", resubmitted" if one.resubmitted else ""
         yield f"pass {one.number}{again}: {len(one.frame_in)} B in by port {one.port}"

@@ -1,4 +1,4 @@
-"""`netsm4 run`: one message through the software switch."""
+"""`netsm4 run`: send one message through the software switch."""
 
 import json
 from typing import Annotated
@@ -15,12 +15,12 @@ def command(
     decrypt: Decrypt = False,
     nonce: Annotated[
         str | None,
-        typer.Option(metavar="HEX", help="For tests: the nonce, or the first counter block."),
+        typer.Option(metavar="HEX", help="Fix the nonce or the first counter block, for a test."),
     ] = None,
     counter: Annotated[int, typer.Option(min=0, help="ChaCha's first block counter.")] = 0,
     spi: Spi = None,
     trace: Annotated[
-        bool, typer.Option("--trace", help="Show every pass. The key can be worked out from it.")
+        bool, typer.Option("--trace", help="Show every pass. The output reveals the key.")
     ] = False,
     target: SourceTarget = None,
     as_json: AsJson = False,

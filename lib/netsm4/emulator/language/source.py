@@ -112,14 +112,14 @@ def _without_comment(found: re.Match[str]) -> str:
 
 
 def _shown(file: str, filename: str) -> str:
-    """The preprocessor rewrites paths; give the program's own as the user wrote it."""
+    """Return the program's own path as the user wrote it, which the preprocessor rewrites."""
     return filename if Path(file).resolve() == Path(filename).resolve() else file
 
 
 def _expand(
     text: str, filename: str, folders: Sequence[Path], defined: Sequence[tuple[str, str]]
 ) -> tuple[str, set[str]]:
-    """The text, and which of the built-in files it includes."""
+    """Return the expanded text, and the names of the built-in files that it includes."""
     import pcpp  # slow, and generated programs do without it
 
     included: set[str] = set()

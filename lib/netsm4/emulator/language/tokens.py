@@ -86,7 +86,7 @@ def _words(text: str) -> Iterator[tuple[str, int]]:
 
 
 def _unannotated(text: str) -> tuple[list[tuple[str, int]], dict[int, dict[str, str]]]:
-    """The words outside annotations, and the annotations by the word that follows them."""
+    """Return the words outside annotations, and the annotations by the word that follows them."""
     words: list[tuple[str, int]] = []
     notes: dict[int, dict[str, str]] = {}
     stream, end = _words(text), ("", 0)
@@ -117,7 +117,7 @@ def _unannotated(text: str) -> tuple[list[tuple[str, int]], dict[int, dict[str, 
 
 
 def tokenize(text: str, literals: Mapping[str, str]) -> Iterator[Token]:
-    """`literals` gives the grammar's name for each keyword and mark that it spells out."""
+    """Yield the text's tokens. `literals` has the grammar's name for each keyword and mark."""
     kinds = {**literals, **_KINDS}
     words, notes = _unannotated(text)
     spelled = [word for word, _ in words] + ["", "", ""]
@@ -192,6 +192,6 @@ def tokenize(text: str, literals: Mapping[str, str]) -> Iterator[Token]:
 
 
 def _is_cast(spelled: list[str], at: int) -> bool:
-    """Whether the `(name)` around `at` is neither a call's argument nor a condition."""
+    """Say whether the `(name)` around `at` is neither a call's argument nor a condition."""
     opener = spelled[at - 2]
     return opener == "return" or not opener.isidentifier()

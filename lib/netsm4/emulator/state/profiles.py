@@ -125,7 +125,7 @@ class IndirectTable(Table):
             vars(part)["profile"], vars(profile)["uses"] = profile, Counter()
 
     def modify(self, entry: Entry) -> None:
-        """An entry that names no member or group keeps its own."""
+        """Change an entry. If no member or group is named, it keeps its own."""
         if entry.key and entry.data.keys().isdisjoint(_POINTERS.values()):
             pointer = self._described(self.rows[self._present(entry)])[1]
             entry = replace(entry, data={**pointer, **entry.data})

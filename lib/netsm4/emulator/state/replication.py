@@ -105,7 +105,7 @@ class Replication:
         self.tables = {table.name: table for table in (self.sessions, *tables)}
 
     def mirrored(self, session: int, gress: str) -> tuple[list[Copy], int]:
-        """Where a session sends its copies, and the most bytes of each; 0 for no limit."""
+        """Return a session's copies, and the most bytes of each, which is 0 for no limit."""
         data = _data(self.sessions, session)
         if not data["$session_enable"] or data["$direction"] not in ("BOTH", gress.upper()):
             return [], 0
@@ -140,5 +140,5 @@ class Replication:
 
 
 def _data(table: Records, number: int) -> Any:
-    """What is not there does nothing."""
+    """Return an entry's data. An entry that is not there does nothing."""
     return table.held(number) if number in table.entries else table.defaults

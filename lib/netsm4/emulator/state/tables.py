@@ -207,7 +207,7 @@ class Table:
         self._set_default(self._declared_default, {})
 
     def holds(self, block: EntryBlock) -> bool:
-        """Whether the table is just this block, as it was added."""
+        """Say whether the table is just this block, as it was added."""
         return self._block == block
 
     def get(self, entry: Entry, pipe: int | None) -> Entry | None:
@@ -225,7 +225,7 @@ class Table:
         return self._entry(self.default_row, (), None, None)
 
     def expired(self) -> list[Entry]:
-        """The entries whose time to live has run out since this was last asked."""
+        """Return the entries whose time to live has run out since this was last asked."""
         cells = {
             cell for array in self.direct if isinstance(array, Idle) for cell in array.expired()
         }

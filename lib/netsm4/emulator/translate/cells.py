@@ -34,7 +34,7 @@ class Cells:
     cell: Slot = field(default_factory=lambda: Slot(32))
 
     def arguments(self, call: Call, *names: str, optional: int = 0) -> list:
-        """The call's arguments. A direct extern is given no `index`, so that one is supplied."""
+        """Return the call's arguments. A direct extern has no `index`, so its cell's is added."""
         call.only_in("control")
         at = names.index("index")
         if self.index_type is None:

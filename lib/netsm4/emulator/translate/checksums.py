@@ -29,6 +29,7 @@ from netsm4.emulator.wasm.code import (
     push,
     repeat_while,
     sequence,
+    total,
     when,
 )
 from netsm4.emulator.wasm.module import Slot
@@ -39,44 +40,44 @@ _SUM = Bits(16)
 _PART, _ADDRESS = local("sum"), local("address")
 
 
-def _folded(total: Number) -> Number:
+def _folded(number: Number) -> Number:
     """Reduce a sum to 16 bits by adding its carries back. It is 0 only if all summed is 0."""
-    return choose(total, (total + 0xFFFE) % 0xFFFF + 1, 0)
+    return choose(number, (number + 0xFFFE) % 0xFFFF + 1, 0)
 
 
 def _summing(fields: Sequence[Value], valid_only: bool) -> Code:
     """Lay the fields end to end, sum them as 16-bit words, and leave the folded sum in _PART."""
 
     def add(*given: Sequence[Number]) -> Code:
-        total, end = 0, 0
+        terms, end = [], 0
         for each, words in zip(fields, given, strict=True):
             end += each.width
             whole = [(words, each.width)]
             own = sum(bits_of(whole, low, 32)[0] for low in range(0, each.width, 32))
             if valid_only and each.header:
                 own = own * each.header.words[0]
-            total += own << -end % 16
-        return sequence(_PART.set(total), _PART.set(_folded(_PART)))
+            terms.append(own << -end % 16)
+        return sequence(_PART.set(total(terms)), _PART.set(_folded(_PART)))
 
     return with_words(fields, add)
 
 
 def checksum(call: Call) -> Thing:
     call.arguments()
-    (total,), (offset,) = Slot(64).words, Slot(4).words
+    (so_far,), (offset,) = Slot(64).words, Slot(4).words
 
     def accumulate(call: Call) -> Value:
         """Add fields, which follow those of all earlier calls."""
         call.only_in("parser")
         fields = fields_of(call, call.arguments("data")[0])
-        added = total.set(total + (_PART << (16 - offset) % 16))
+        added = so_far.set(so_far + (_PART << (16 - offset) % 16))
         moved = offset.set((offset + sum(each.width for each in fields)) % 16)
         return effect(sequence(_summing(fields, False), added, moved))
 
     def verify(call: Call) -> Value:
         call.only_in("parser")
         call.arguments()
-        return Value(BOOL, push(_folded(total) != 0xFFFF))  # It is true if the sum is wrong.
+        return Value(BOOL, push(_folded(so_far) != 0xFFFF))  # It is true if the sum is wrong.
 
     def deposit(call: Call, residual: Operand) -> Code:
         """Mark the place from which the chip sums every byte parsed, to deposit it at the end."""
@@ -88,7 +89,7 @@ def checksum(call: Call) -> Thing:
         finish = when(
             start,
             _ADDRESS.set(start),
-            _PART.set(total),
+            _PART.set(so_far),
             repeat_while(_ADDRESS > CURSOR, *add_byte),
             push(_folded(_PART) ^ 0xFFFF),
             write,

@@ -36,7 +36,7 @@ RESUBMIT, MIRROR, DIGEST = map(local, ("resubmit", "mirror", "digest"))
 
 
 def _emit(call: Call) -> Value:
-    """The headers are laid out after the deparser has run, as the chip does."""
+    """Mark headers as emitted. They are laid out after the deparser has run, as on the chip."""
     call.only_in("deparser")
     (data,) = call.arguments("hdr")
     emitted = list(headers(data)) if isinstance(data, Record) else []
@@ -69,7 +69,7 @@ def _if_chosen(call: Call, field: str, own_type: Value | None, mark: Code) -> Va
 
 
 def _captured(call: Call, data: Any, kind: Any = None) -> tuple[list[Value], Code]:
-    """Storage for the data's fields, and the code that fills it. A list takes the type given."""
+    """Return storage for the data's fields, and the code that fills it. A list takes the type."""
     kind = kind or (call.types[0] if call.types else None)
     if data is not None and kind is not None and kind.width:
         copy = allocate(kind)

@@ -61,7 +61,7 @@ _STANDARD = {
 
 
 def fields_of(call: Call, data: Any) -> list[Value]:
-    """The fields of a list, a header or a single value."""
+    """Return the fields of a list, a header or a single value."""
     parts = leaves(data) if isinstance(data, Record) else [data]
     return [sized(each, call.node) for each in parts]
 

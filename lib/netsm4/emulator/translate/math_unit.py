@@ -50,7 +50,7 @@ def _given(call: Call) -> tuple[float, int, list[int]]:
 
 
 def _derived(call: Call) -> tuple[float, int, list[int]]:
-    """The table that the compiler makes for `factor * x ** power`."""
+    """Return the table that the compiler makes for `factor * x ** power`."""
     operation, a, b = call.arguments(
         "op", "factor" if len(call.given) < 3 else "A", "B", optional=1
     )

@@ -105,7 +105,7 @@ def meter(direct: bool) -> Callable[[Call], Thing]:
             given: int,
             size: int,
         ) -> tuple[int, ...]:
-            """The levels are what each bucket lacks. A packet may overdraw it for the next."""
+            """Colour a packet. The levels are what each bucket lacks, and it may be overdrawn."""
             cir, pir, cbs, pbs = settings
             committed, peak = max(committed - cir * elapsed, 0), max(peak - pir * elapsed, 0)
             colour = (

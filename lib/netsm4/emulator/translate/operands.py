@@ -145,7 +145,7 @@ def in_python(kind: Type, function: Callable[..., Any], *values: Value) -> Value
 
 
 def allocate(kind: Type, name: str = "") -> Any:
-    """Fresh storage of this type. With a name, traces show it."""
+    """Return fresh storage of this type. With a name, traces show it."""
     if not isinstance(kind, Struct | Stack):
         value = stored(kind, module().slot(kind.width, name))
         return replace(value, length=Slot(32)) if isinstance(kind, Varbit) else value
@@ -171,7 +171,7 @@ def read_only(data: Any) -> Any:
 
 
 def leaves(data: Data, states: bool = False) -> Iterator[Value]:
-    """The fields in the order of the wire and, with `states`, all else that a copy needs."""
+    """Yield the fields in the wire's order and, with `states`, all else that a copy needs."""
     if isinstance(data, Value):
         yield data
         return
@@ -204,7 +204,7 @@ def describe(operand: Operand) -> str:
 
 
 def plain(operand: Operand, where: Node) -> Value:
-    """The operand as one value, with a serializable enum as its number."""
+    """Return the operand as one value, with a serializable enum as its number."""
     if not isinstance(operand, Value) or not (operand.width or operand.type is INTEGER):
         raise P4Fault(where, f"a value is needed here, not {describe(operand)}")
     if isinstance(operand.type, Enum) and operand.type.underlying:
@@ -220,7 +220,7 @@ def sized(operand: Operand, where: Node) -> Value:
 
 
 def coerce(operand: Operand, kind: Type, where: Node) -> Value:
-    """The operand as a value of this type, by P4's few implicit casts."""
+    """Return the operand as a value of this type, by P4's few implicit casts."""
     if isinstance(operand, Value):
         if operand.type == kind:
             return operand

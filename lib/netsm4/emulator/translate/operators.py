@@ -76,7 +76,7 @@ def unify(left: Operand, right: Operand, where: Node, sign: str) -> tuple[Value,
 
 
 def _signed(kind: Type) -> Function:
-    """From a value's bits to the number that they stand for."""
+    """Return the function from a value's bits to the number that they stand for."""
     top = 1 << kind.width - 1 if isinstance(kind, Bits) and kind.signed else 0
     return lambda value: (value ^ top) - top
 
@@ -93,7 +93,7 @@ def binary(sign: str, left: Operand, right: Operand, where: Node) -> Value:
     if sign in _SHIFTS:
         return _shift(sign, plain(left, where), plain(right, where), where)
     a, b = unify(left, right, where, sign)
-    if sign in ("==", "!=") and a.width > WORD:
+    if sign in ("==", "!=") and a.width > WORD and None in (a.constant, b.constant):
         flip = int(sign == "!=")
         return from_words(BOOL, lambda x, y: [all_of(map(operator.eq, x, y)) ^ flip], a, b)
     if sign in _COMPARISONS:

@@ -154,7 +154,7 @@ def _in_bytes(call: Call, size: Value) -> Word:
 
 
 def _laid_out(kind: Type, offset: int, field: Callable[[Type, int], Value]) -> Data:
-    """A value or a record whose fields are read from the packet only when they are used."""
+    """Return a value or a record whose fields are read from the packet only when they are used."""
     if not isinstance(kind, Struct | Stack):
         return field(kind, offset)
     fields = {}

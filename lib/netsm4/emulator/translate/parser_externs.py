@@ -37,7 +37,7 @@ def value_set(call: Call) -> Thing:
 
 
 def parser_priority(call: Call) -> Thing:
-    """The priority decides only what a congested parser drops."""
+    """Accept a ParserPriority, which decides only what a congested parser drops."""
     call.arguments()
 
     def set_priority(call: Call) -> Value:

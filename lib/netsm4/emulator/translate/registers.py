@@ -81,7 +81,7 @@ class ActionBody:
 
 
 def register_action(direct: bool, outputs: int = 1) -> Callable[[Call], Thing]:
-    """RegisterAction, or with more `outputs` RegisterAction2 and so on, which Tofino 2 has."""
+    """Return the constructor of RegisterAction, or of Tofino 2's forms with more `outputs`."""
 
     def construct(call: Call) -> Thing:
         if outputs > 1 and call.scope.build.chip.generation < 2:
@@ -130,7 +130,7 @@ def _execute(call: Call, cells: Cells, body: ActionBody, result_type: Type) -> V
 
 
 def _predicate(kind: Type) -> Callable[[Call], Value]:
-    """One bit is set, and the conditions, as a number with the first lowest, say which."""
+    """Translate `predicate`, which sets the one bit whose number the conditions spell out."""
 
     def translate(call: Call) -> Value:
         given = call.arguments("cmplo", "cmphi", optional=2)

@@ -57,7 +57,7 @@ class Build:
         self.port_metadata, self.resubmitted = None, set()
 
     def shared(self, made: _Store, where: Node) -> _Store:
-        """The first store of this name: a control that is applied twice declares it twice."""
+        """Return the first store of this name. A control applied twice declares it twice."""
         first = self.tables.setdefault(made.name, made)
         if not isinstance(first, type(made)) or first.kind != made.kind:
             raise P4Fault(where, f"two things are named {made.name}")
@@ -95,11 +95,11 @@ class Scope:
         raise P4Fault(name, f"{name} is not declared{hint(name, [n for s in seen for n in s])}")
 
     def frozen(self) -> "Scope":
-        """The names declared so far: what a body declared now may use, whenever it is called."""
+        """Return the names so far, which are all that a body declared now may ever use."""
         return replace(self, horizon=len(self.names))
 
     def qualified(self, name: Token, *annotated: Node) -> str:
-        """The control plane's name for something declared here."""
+        """Return the control plane's name for something declared here."""
         local = annotations_of(*annotated, name).get("name", str(name))
         return (
             local.lstrip(".") if local.startswith(".") or not self.path else f"{self.path}.{local}"
@@ -122,7 +122,7 @@ class Call:
     instance: str | None = None  # the name that a constructor's result will have
 
     def arguments(self, *names: str, optional: int = 0) -> list[Any]:
-        """The arguments for these parameters; None for those of the last `optional` left out."""
+        """Return the arguments for these parameters. The last `optional` ones may be None."""
         given = dict(self.given)
         found = [
             given.pop(str(at)) if str(at) in given else given.pop(name, None)
@@ -144,7 +144,7 @@ class Call:
         return self.instance
 
     def choice(self, operand: Operand, enum: str) -> str:
-        """The name of the member of `enum` that the operand is."""
+        """Return the name of the member of `enum` that the operand is."""
         if isinstance(operand, Value) and isinstance(kind := operand.type, Enum):
             for name, number in kind.members.items():
                 if kind.name == enum and number == operand.constant:

@@ -23,7 +23,18 @@ from netsm4.emulator.translate.operands import (
 )
 from netsm4.emulator.translate.operators import binary
 from netsm4.emulator.translate.scope import MAX_STATEMENTS, Scope
-from netsm4.emulator.wasm.code import Code, Word, first_of, local, sequence, when, word_count
+from netsm4.emulator.wasm.code import (
+    Code,
+    Word,
+    first_of,
+    local,
+    push,
+    sequence,
+    total,
+    when,
+    word_count,
+)
+from netsm4.emulator.wasm.module import module
 
 APPLIED = "the result of a table"  # a Thing whose payload is the code
 ACTION_RUN = "action_run"  # a Thing whose payload is a Value, and the actions' names in order
@@ -138,7 +149,8 @@ def _switch(scope: Scope, selector: Tree, labels: list[Any]) -> Code:
     cases.append(([number for number in waiting if number is not None], ""))
     # Once a body has run, no further test does, so bodies may reuse the local.
     chosen = local("chosen")
-    tests = [(sum(chosen == number for number in numbers), body) for numbers, body in cases]
+    tests = [(total(chosen == number for number in numbers), body) for numbers, body in cases]
+    module().spend(push(*(test for test, _ in tests)))
     return sequence(chosen.set(Word(value.read)), first_of(tests, default))
 
 

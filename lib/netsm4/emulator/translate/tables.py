@@ -72,7 +72,7 @@ class _Parts:
 
 
 def declare_table(scope: Scope, node: Any) -> Thing:
-    """The table itself is made when it is first applied: the compiler removes the others."""
+    """Declare a table. It is made only if it is applied, since the compiler removes the others."""
     home = scope.frozen()
 
     def apply(call: Call) -> Thing:
@@ -135,7 +135,7 @@ def _application(scope: Scope, node: Any, call: Call) -> Thing:
 
 
 def _externs(scope: Scope, name: str, parts: _Parts) -> tuple[list[Cells], Implementation | None]:
-    """The direct externs that the table's properties name, and its profile or selector."""
+    """Return the direct externs that the table's properties name, and its profile or selector."""
     direct, implementation = [], None
     for label, node in parts.properties.items():
         if label == "idle_timeout" and known(condition(scope, node), node):
@@ -154,7 +154,7 @@ def _externs(scope: Scope, name: str, parts: _Parts) -> tuple[list[Cells], Imple
 def _flow(
     scope: Scope, call: Call, hashed: list[Any], implementation: Implementation | None
 ) -> Value | None:
-    """The hash by which a selector chooses."""
+    """Return the hash by which a selector chooses."""
     unit = implementation and implementation.hash
     if bool(unit) != bool(hashed):
         raise P4Fault(

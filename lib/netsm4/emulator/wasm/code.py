@@ -149,15 +149,21 @@ def choose(condition: Number, yes: Number, no: Number) -> Number:
     return Word(f"{push(yes, no)} {_test(condition)} select")
 
 
+def _combined(name: str, numbers: Iterable[Number], neutral: int) -> Number:
+    """Apply an operator to many numbers. Chaining Python's own would take quadratic time."""
+    first, *others = [each for each in numbers if isinstance(each, Word) or each != neutral] or [
+        neutral
+    ]
+    return Word(push(first, *others) + f" i64.{name}" * len(others)) if others else first
+
+
 def all_of(conditions: Iterable[Number]) -> Number:
-    """Return 1 if every condition is 1."""
-    known, unknown = 1, []
-    for each in conditions:
-        if isinstance(each, Word):
-            unknown.append(each)
-        else:
-            known &= each
-    return Word(push(*unknown) + " i64.and" * (len(unknown) - 1)) if known and unknown else known
+    """Return 1 if every condition is 1, and otherwise 0."""
+    return _combined("and", conditions, neutral=1)
+
+
+def total(numbers: Iterable[Number]) -> Number:
+    return _combined("add", numbers, neutral=0)
 
 
 def at_most(left: Sequence[Number], right: Sequence[Number]) -> Number:

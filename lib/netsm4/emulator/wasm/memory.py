@@ -21,7 +21,7 @@ def engine() -> wasmtime.Engine:
     config = wasmtime.Config()
     config.memory_reservation = _RESERVED
     config.memory_may_move = False
-    config.native_unwind_info = False
+    config.parallel_compilation = False  # Its threads would be missing in a forked process.
     return wasmtime.Engine(config)
 
 
