@@ -123,7 +123,7 @@ class Exhibit:
 
     def cites(self, files: Collection[str]) -> bool:
         """Tell whether any row comes from these files, such as a user's `evidence.given`."""
-        return any(name in files for name in citations.parsed("\n".join(set(self.origins))))
+        return citations.cites_any("\n".join(set(self.origins)), files)
 
     @property
     def description(self) -> str:

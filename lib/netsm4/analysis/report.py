@@ -1,7 +1,9 @@
 """Everything that the evidence supports, and the folder that it is written to."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from netsm4.analysis import figures, page, raw_rows
@@ -17,6 +19,7 @@ from netsm4.records.writing import csv_text
 INDEX = "index.html"
 _SOURCES = "report.json"  # the pages as Markdown and the files that they link to, for the site
 _SUFFIXES = (".csv", ".pdf", ".png", ".tex")
+_NOT_IN_SECTIONS = ("gains", "fig1", "fig2", "fig3", "fig4", "fig5")
 # The pages link to the manual and the course if `netsm4 reproduce` has left them in the folder.
 _NEIGHBOURS = {"README": "The manual", "notebooks/00-index": "The course"}
 
@@ -53,7 +56,8 @@ class Report:
         beside = {at: title for at, title in _NEIGHBOURS.items() if (out / f"{at}.html").exists()}
         written = write_files(out, files | page.html_pages(markdown, beside), REPORT)
 
-        earlier = [out / f"{name}{end}" for name in (*self.skipped, "gains") for end in _SUFFIXES]
+        names = [*map(_name, chain(*figures.SECTIONS.values())), *_NOT_IN_SECTIONS]
+        earlier = [out / f"{name}{end}" for name in names for end in _SUFFIXES]
         earlier += [out / f"{name}.html" for name in page.TITLES]
         earlier += (out / raw_rows.FOLDER).rglob("*")
         remove_own(set(earlier) - set(written), REPORT)
@@ -69,7 +73,7 @@ def analyze(evidence: Evidence, baseline: str | None = None) -> Report:
     skipped, warnings = {}, list(evidence.warnings)
     for heading, makers in figures.SECTIONS.items():
         for make in makers if evidence.given or heading != figures.YOURS else ():
-            name = make.__name__.replace("_", "-")
+            name = _name(make)
             try:
                 exhibit = make(evidence)
                 if evidence.given and not exhibit.cites(evidence.given):
@@ -83,6 +87,10 @@ def analyze(evidence: Evidence, baseline: str | None = None) -> Report:
     if baseline is not None:
         sections.setdefault(figures.YOURS, []).append(figures.gains(evidence, baseline))
     return Report(evidence, sections, skipped, judge(evidence), warnings)
+
+
+def _name(make: Callable[[Evidence], Exhibit]) -> str:
+    return make.__name__.replace("_", "-")
 
 
 def saved_report(folder: Path) -> tuple[dict[str, str], dict[str, bytes]]:
