@@ -74,7 +74,7 @@ def small_manual(tmp_path, monkeypatch):
     """Make sites from a manual of three short pages, since the real one takes seconds."""
     root = tmp_path / "manual"
     (root / "docs").mkdir(parents=True)
-    for name in ("README.md", "artifact.md", "docs/model.md", "CITATION.cff"):
+    for name in ("README.md", "artifact.md", "CHANGELOG.md", "docs/model.md", "CITATION.cff"):
         (root / name).write_text(f"# {name}\n")
     monkeypatch.setattr("netsm4.website.sources._ROOT", root)
     return root

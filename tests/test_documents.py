@@ -13,9 +13,10 @@ import pytest
 import netsm4
 from netsm4 import __version__
 from netsm4.cli import commands
+from netsm4.course import manual_tables
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "artifact.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*manual_tables.pages(), ROOT / "CHANGELOG.md"]
 README, ARTIFACT = (page.read_text(encoding="utf-8") for page in PAGES[:2])
 COMMANDS = [module.name.rstrip("_") for module in pkgutil.iter_modules(commands.__path__)]
 
@@ -126,3 +127,13 @@ def test_one_version_stands_everywhere(cli):
     assert f"\nversion: {__version__}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")
     assert __version__ in cli("--version").out
     assert __version__ in ARTIFACT
+
+
+def test_each_generated_table_is_what_the_data_gives():
+    evidence, marked = netsm4.read_evidence(), 0
+    for page in PAGES:
+        text = page.read_text(encoding="utf-8")
+        emptied, count = re.subn(r"(?m)(^<!-- generated: \w+ -->\n+)(\|.*\n)+", r"\1| |\n", text)
+        assert manual_tables.refreshed(emptied, evidence) == text, f"{page}: run make record"
+        marked += count
+    assert marked >= 7

@@ -37,23 +37,27 @@ def modelled_files() -> dict[str, str]:
 
 
 def record_data() -> None:
-    """Remake data/modelled and, from it, the README's figure."""
+    """Make data/modelled again, and from it the README's figure and the manual's tables."""
     from netsm4.analysis import figures, read_evidence
+    from netsm4.course import manual_tables
 
     docs = DATA.parent / "docs"
     if not (DATA.parent / "lib").is_dir():
         raise Netsm4Error("this copy is installed, and has nothing to record; work in a checkout")
     for name, text in modelled_files().items():
         write_text(DATA / "modelled" / name, text)
+    evidence = read_evidence()
     with replacing(docs / "fig7a.png") as draft:
-        draft.write_bytes(figures.fig7a(read_evidence()).pictures["png"])
-    print(DATA / "modelled", docs / "fig7a.png", sep="\n")
+        draft.write_bytes(figures.fig7a(evidence).pictures["png"])
+    for page in manual_tables.pages():
+        write_text(page, manual_tables.refreshed(page.read_text(encoding="utf-8"), evidence))
+    print(DATA / "modelled", docs, sep="\n")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="python -m netsm4.course.record",
-        description="Refresh data/modelled, docs/fig7a.png and every notebook's outputs.",
+        description="Refresh data/modelled, the manual's figures and the notebooks' outputs.",
         epilog="Example: python -m netsm4.course.record notebooks/01-t-tables.ipynb",
     )
     parser.add_argument("paths", nargs="*", type=Path, metavar="NOTEBOOK", help="only these")

@@ -20,7 +20,7 @@ def sources(report: Mapping[str, str], results: Path) -> dict[str, bytes]:
     `report` has the Markdown of the report's pages. A notebook that has not run into `results`
     keeps the outputs that it was shipped with.
     """
-    manual = [_ROOT / name for name in (_README, "artifact.md", CITATION.name)]
+    manual = [_ROOT / name for name in (_README, "artifact.md", "CHANGELOG.md", CITATION.name)]
     manual += sorted(_ROOT.glob("docs/*.*"))
     files = {path.relative_to(_ROOT).as_posix(): path.read_bytes() for path in manual}
     menu = {"The report": ["self", *(name for name in report if name != "index")]}
