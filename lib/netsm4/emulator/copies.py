@@ -15,6 +15,7 @@ from netsm4.emulator.variables import (
     FRAME,
     IN_FLIGHT,
     LENGTH,
+    MAX_FRAME_BYTES,
     MIRROR_DEPTH,
     PORT,
     RECORD,
@@ -66,6 +67,8 @@ def mirror(
     frame += header.to_bytes(header_bytes, "little")
     if 0 < most < len(frame) - FCS_BYTES:
         frame = bytes(FCS_BYTES) + frame[-most:]
+    if made and len(frame) > MAX_FRAME_BYTES + FCS_BYTES:
+        raise Netsm4Error(f"a mirrored copy is longer than {MAX_FRAME_BYTES:,} B; set $max_pkt_len")
     _wait(machine, made, frame, len(frame), 0, gress)
 
 

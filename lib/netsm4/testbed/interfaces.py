@@ -17,6 +17,7 @@ from netsm4.packets.captures import LONGEST_FRAME
 from netsm4.packets.frames import AROUND_PACKET, SHORTEST_FRAME
 
 if TYPE_CHECKING:
+    from netsm4.emulator.outcome import Departure
     from netsm4.emulator.switch import Switch
 
 # From linux/if_packet.h, linux/if_ether.h and asm/socket.h.
@@ -132,11 +133,13 @@ def attach(switch: "Switch", interfaces: Mapping[int, str]) -> Iterator[threadin
     stop = threading.Event()
     failures: list[Exception] = []
 
-    def send(wire: InterfaceWire, port: int, frame: bytes) -> None:
-        try:
-            wire.send(port, [frame])
-        except Netsm4Error:  # The interface is down, or its MTU is too small.
-            switch.attached[port].failed_sends += 1
+    def send(wire: InterfaceWire, departures: Sequence["Departure"]) -> None:
+        for out in departures:
+            try:
+                if out.port in interfaces:  # A port with no cable loses the frame.
+                    wire.send(out.port, [out.frame])
+            except Netsm4Error:  # The interface is down, or its MTU is too small.
+                switch.attached[out.port].failed_sends += 1
 
     def pump(wire: InterfaceWire) -> None:
         try:
@@ -146,9 +149,8 @@ def attach(switch: "Switch", interfaces: Mapping[int, str]) -> Iterator[threadin
                     padded = [frame.ljust(SHORTEST_FRAME, b"\0") for frame in frames]
                     # One by one, as in a chip, which finishes a packet long before the next comes.
                     _, outcome = switch.play(port, padded, [0] * len(padded))
-                    for out in outcome.departures:
-                        if out.port in interfaces:  # A port with no cable loses the frame.
-                            send(wire, out.port, out.frame)
+                    send(wire, outcome.departures)
+                send(wire, switch.settle().departures)  # those that another thread has injected
         except Exception as error:
             failures.append(error)
 

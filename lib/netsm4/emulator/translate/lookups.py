@@ -27,6 +27,7 @@ from netsm4.emulator.wasm.code import (
     function,
     invoke,
     load,
+    load_bits,
     local,
     ones,
     push,
@@ -127,6 +128,11 @@ def action_data(kinds: Sequence[Type]) -> list[Value]:
         data.append(steady(kind, [load(ROW, at) for at in range(offset, offset + size, 8)]))
         offset += size
     return data
+
+
+def only_datum(table: Table, kind: Type) -> Value:
+    """Return the value in a table with no key and one datum, without disturbing the last lookup."""
+    return steady(kind, load_bits(load(_DIRECTORY, table.address + images.ROWS), WORD, kind.width))
 
 
 def application(

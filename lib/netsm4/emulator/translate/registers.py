@@ -7,8 +7,8 @@ from typing import Any
 from netsm4.emulator.language.tokens import P4Fault, unsupported
 from netsm4.emulator.language.types import ANY, BOOL, Bits, Struct, Type
 from netsm4.emulator.state.arrays import Array
-from netsm4.emulator.state.images import ROWS
 from netsm4.emulator.state.tables import ActionSpec, Row, Table
+from netsm4.emulator.translate import lookups
 from netsm4.emulator.translate.calls import Routine
 from netsm4.emulator.translate.cells import Cells, shared_array
 from netsm4.emulator.translate.operands import (
@@ -25,12 +25,11 @@ from netsm4.emulator.translate.operands import (
     effect,
     known,
     leaves,
-    steady,
 )
 from netsm4.emulator.translate.operators import computed
 from netsm4.emulator.translate.scope import Call
 from netsm4.emulator.translate.statements import constant_of
-from netsm4.emulator.wasm.code import WORD, load, load_bits, sequence
+from netsm4.emulator.wasm.code import sequence
 
 
 def register(call: Call) -> Thing:
@@ -153,6 +152,6 @@ def register_parameter(call: Call) -> Thing:
 
     def read(call: Call) -> Value:
         call.arguments()
-        return steady(kind, load_bits(load(table.address + ROWS), WORD, kind.width))
+        return lookups.only_datum(table, kind)
 
     return Thing("RegisterParam", {"read": Method(read)})

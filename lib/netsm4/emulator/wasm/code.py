@@ -126,10 +126,8 @@ def when(condition: Number, *then: Code, otherwise: Code = "", results: int = 0)
     """Run `then` if the condition is not 0. Either side leaves `results` words on the stack."""
     if not isinstance(condition, Word):
         return sequence(*then) if condition else otherwise
-    kind = results and f"(result{' i64' * results})"
-    return sequence(
-        _test(condition), "if", kind or "", *then, otherwise and "else", otherwise, "end"
-    )
+    start = f"if (result{' i64' * results})" if results else "if"
+    return sequence(_test(condition), start, *then, otherwise and "else", otherwise, "end")
 
 
 def repeat_while(condition: Word, *body: Code) -> Code:
@@ -151,9 +149,8 @@ def choose(condition: Number, yes: Number, no: Number) -> Number:
 
 def _combined(name: str, numbers: Iterable[Number], neutral: int) -> Number:
     """Apply an operator to many numbers. Chaining Python's own would take quadratic time."""
-    first, *others = [each for each in numbers if isinstance(each, Word) or each != neutral] or [
-        neutral
-    ]
+    operands = [each for each in numbers if isinstance(each, Word) or each != neutral]
+    first, *others = operands or [neutral]
     return Word(push(first, *others) + f" i64.{name}" * len(others)) if others else first
 
 
