@@ -131,6 +131,15 @@ def keys(evidence: Evidence) -> Rows:
         yield f"`{most.program}`", *(f"{count:,.0f}" for count in counts)
 
 
+def coexistence(evidence: Evidence) -> Rows:
+    free = "Free SRAM", "Free TCAM", "Free tables, of 192", "Full stages"
+    yield "Program", "Loops at 64 B", *free, "The reference switch"
+    for row in figures.coexistence(evidence).rows.to_dict("records"):
+        shares = (f"{row[name]:.0f}%" for name in ("free_sram", "free_tcam"))
+        room = row["free_tables"], row["full_stages"], row["reference_switch"]
+        yield f"`{row['program']}`", _loops(evidence, row["program"]), *shares, *room
+
+
 def validation(evidence: Evidence) -> Rows:
     yield "System", "Quantity", "Published", "Modelled", "Error", "Role"
     for point in evidence.validation.itertuples():
@@ -151,6 +160,6 @@ _TABLES = {
     table.__name__: table
     for table in (
         *(headlines, tallies, designs, sm4_costs, tofino2),
-        *(resources, keys, validation, loop_ports),
+        *(resources, keys, coexistence, validation, loop_ports),
     )
 }

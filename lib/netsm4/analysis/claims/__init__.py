@@ -4,7 +4,16 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from netsm4.analysis.claims import aes, primitives, rdma, resources, sipid, slips, speed
+from netsm4.analysis.claims import (
+    aes,
+    coexistence,
+    primitives,
+    rdma,
+    resources,
+    sipid,
+    slips,
+    speed,
+)
 from netsm4.analysis.claims.verdicts import VERDICTS, verdict
 from netsm4.analysis.evidence import Evidence
 from netsm4.analysis.exhibit import Skipped
@@ -22,7 +31,7 @@ PAPERS = {
 # Each group's heading in the report, its paper, and its claims.
 GROUPS = (
     ("NET-SM4: speed", "net-sm4", speed.CLAIMS + rdma.CLAIMS),
-    ("NET-SM4: keys and resources", "net-sm4", resources.CLAIMS),
+    ("NET-SM4: keys and resources", "net-sm4", resources.CLAIMS + coexistence.CLAIMS),
     ("P4-AES", "p4-aes", aes.CLAIMS),
     ("SipID", "sipid", sipid.CLAIMS),
     ("ChaCha primitives", "chacha-primitives", primitives.CLAIMS),
@@ -33,7 +42,7 @@ GROUPS = (
 HEADLINES = (
     *("sm4.fits", "sm4.loops", "sm4.4x2.keys", "sm4.one_port.gbps", "sm4.gain_over_aes"),
     *("sm4.gain_over_chacha", "sm4.full_bandwidth", "sm4.thirty_ports.gbps", "sm4.rtt_overhead"),
-    *("sm4.least_phv", "sm4.overhead_bound"),
+    *("sm4.least_phv", "sm4.coexists", "sm4.overhead_bound"),
 )
 
 

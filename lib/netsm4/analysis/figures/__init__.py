@@ -18,6 +18,7 @@ from netsm4.analysis.figures.beyond import (
     tofino2,
     tofino2_builds,
 )
+from netsm4.analysis.figures.coexistence import coexistence
 from netsm4.analysis.figures.fitted import would_have_to_be_true
 from netsm4.analysis.figures.listings import (
     all_keys,
@@ -60,6 +61,7 @@ SECTIONS: dict[str, tuple[Callable[[Evidence], Exhibit], ...]] = {
     "The NET-SM4 paper": (fig6a, fig6b, fig6c, table1, fig7a, fig7b, fig7c, table2, fig8a, fig8b),
     "Our designs": (
         *(faster, faster_latency, faster_peak, speedup, hardened_throughput, hardening),
+        coexistence,
         *(esp, esp_latency, rdma_throughput, rdma_latency, tofino2, tofino2_builds),
     ),
     "Related papers": (
