@@ -135,7 +135,7 @@ def test_the_menu_has_the_readmes_headings_and_loses_no_page(analyze, cli, small
     analyze("a.csv")
     assert "README.md:7: WARNING" in cli("site").err
     menu = " ".join(Page(Path("site/index.html")).text)
-    assert "About The package docs/model.md Evaluate artifact.md" in menu
+    assert "About The package CHANGELOG.md docs/model.md Evaluate artifact.md" in menu
 
 
 @pytest.mark.parametrize(

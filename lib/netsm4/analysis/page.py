@@ -54,19 +54,19 @@ def markdown_pages(report: "Report", raw: RawRows) -> dict[str, str]:
         "front": {h: shown for h, shown in report.sections.items() if h not in apart.values()},
         "apart": apart,
         "papers": PAPERS,
+        "bounds": _BOUNDS,
         "raw": raw,
         "most": tables.MOST_HTML_ROWS,
         "version": __version__,
     }
-    values |= {"found": _found, "claimed": _claimed, "terms": _terms, "table": _table}
-    if report.evidence.given:
-        templates = {"index": "yours"} | dict.fromkeys(apart, "group")
-    else:
-        templates = {"index": "paper", "claims": "claims"} | dict.fromkeys(apart, "group")
-        templates["data"] = "data"
+    values |= {"found": _found, "claimed": _claimed, "where": _where, "table": _table}
+    about_the_paper = {"index": "paper", "claims": "claims", "data": "data"}
+    templates = {"index": "yours"} if report.evidence.given else about_the_paper
+    templates |= dict.fromkeys(apart, "group")
     return {
-        name: rendered(f"{template}.md.j2", name=name, title=TITLES[name], **values)
-        for name, template in templates.items()
+        name: rendered(f"{templates[name]}.md.j2", name=name, title=title, **values)
+        for name, title in TITLES.items()
+        if name in templates
     }
 
 
@@ -81,16 +81,13 @@ def html_pages(markdown: Mapping[str, str], beside: Mapping[str, str]) -> dict[s
 
 def raw_pages(report: "Report", raw: RawRows) -> dict[str, str]:
     """Write all of raw/ by its address: the copies, and the rows behind each verdict and point."""
-    cited = ((name, row["claim"], row["raw_rows"]) for name, row in _claims(report).items())
+    cited = ((c["id"], {"Claim": c["claim"]}, c["raw_rows"]) for c in _claims(report).values())
     files = raw.copies() | raw.page("claims", "The verdicts", "index.html", cited)
     names = {title: name for name, title in TITLES.items()}
     for heading, exhibits in report.sections.items():
         for exhibit in (exhibit for exhibit in exhibits if any(exhibit.origins)):
             cells = tables.cells(exhibit.rows).rename(columns=tables.heading).to_dict("records")
-            headings = (
-                "; ".join(f"{c}: {text}" for c, text in row.items() if text) for row in cells
-            )
-            points = zip(_anchors(exhibit), headings, exhibit.origins, strict=True)
+            points = zip(_anchors(exhibit), cells, exhibit.origins, strict=True)
             back = f"{names.get(heading, 'index')}.html#{exhibit.name}"
             files |= raw.page(exhibit.name, exhibit.title, back, points)
     return files
@@ -131,15 +128,9 @@ def _claimed(row: Row) -> str:
     return f"{row['tolerance']} {value}" if row["tolerance"] in _BOUNDS else value
 
 
-def _terms(row: Row) -> str:
-    """Say where the paper makes the claim, and what a result must be to bear it out."""
-    where = re.sub(r"(^|; )(?=[IVX]+\b|\d)", r"\1section ", row["section"])
-    tolerance = row["tolerance"]
-    rule = f"{tolerance} the published value" if tolerance in _BOUNDS else f"within {tolerance}"
-    rule = {"yes or no": "", "exact": " A result must equal it."}.get(
-        tolerance, f" A result must be {rule}."
-    )
-    return f"Claimed in: {where}.{rule}"
+def _where(row: Row) -> str:
+    """Say where the paper makes the claim, with "section" before each number."""
+    return re.sub(r"(^|; )(?=[IVX]+\b|\d)", r"\1section ", row["section"])
 
 
 def _found(row: Row) -> tuple[str, str]:

@@ -4,18 +4,19 @@ point and each verdict."""
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count
 from pathlib import Path, PurePath
-
-import pandas as pd
+from typing import Any
 
 from netsm4.analysis import citations
 from netsm4.analysis.evidence import Evidence
 from netsm4.analysis.templates import rendered
 from netsm4.records.sheets import find_header
 from netsm4.records.writing import guarded
+
+Point = tuple[str, Mapping[Any, str], str]  # its anchor, its values by heading, and its citation
 
 FOLDER = "raw"
 MOST_LINES = 200  # that a page prints of one file for one point; it names all, and the copy has all
@@ -35,7 +36,9 @@ class RawRows:
     """The files that were read, and the arithmetic that leads from their rows to each point."""
 
     def __init__(self, evidence: Evidence) -> None:
-        self._peaks, self._means = _peaks(evidence.trials), _means(evidence)
+        trials = evidence.trials
+        self._peaks = dict(zip(citations.of_each_row(trials), trials.itertuples(), strict=True))
+        self._means = _means(evidence)
         self._copies: dict[str, _Copy] = {}
         taken: set[str] = set()
         for name, text in evidence.texts.items():
@@ -55,13 +58,11 @@ class RawRows:
         """Return each copy by its address. Every row keeps the line that it had in its file."""
         return {f"{FOLDER}/{copy.address}": copy.text for copy in self._copies.values()}
 
-    def page(
-        self, name: str, title: str, back: str, points: Iterable[tuple[str, str, str]]
-    ) -> dict[str, str]:
-        """Write a page with a section for each point: its anchor, its heading and its citation."""
+    def page(self, name: str, title: str, back: str, points: Iterable[Point]) -> dict[str, str]:
+        """Write a page with a section for each point, and return it by its address."""
         sections = [
-            (anchor, heading, list(self._excerpts(citation)), self._means.get(citation, ()))
-            for anchor, heading, citation in points
+            (anchor, values, self._excerpts(citation), self._means.get(citation, ()))
+            for anchor, values, citation in points
             if citation
         ]
         text = rendered("raw_rows.html.j2", title=title, back=back, sections=sections)
@@ -69,29 +70,15 @@ class RawRows:
 
     def _excerpts(self, citation: str) -> Iterator[dict[str, object]]:
         for name, runs in citations.parsed(citation).items():
-            copy, total = self._copies[name], sum(map(len, runs))
-            numbers = list(islice(citations.lines(runs), MOST_LINES))
-            peaks = self._peaks.get(name, {})
+            numbers = list(citations.lines(runs))
             yield {
                 "name": name,
-                "address": copy.address,
+                "original": self._copies[name],
                 "runs": citations.runs_text(runs).replace(",", ", "),
-                "header": copy.lines[copy.header - 1] if copy.header else "",
-                "lines": [(number, copy.lines[number - 1]) for number in numbers],
-                "more": total - len(numbers),
-                "peaks": {line: peaks[line] for line in citations.lines(runs) if line in peaks},
+                "numbers": numbers[:MOST_LINES],
+                "more": len(numbers) - MOST_LINES,
+                "peaks": {n: peak for n in numbers if (peak := self._peaks.get(f"{name}:{n}"))},
             }
-
-
-def _peaks(trials: pd.DataFrame) -> dict[str, dict[int, str]]:
-    """Write how each sweep's peak becomes a rate, by the file and the line of the peak."""
-    peaks: dict[str, dict[int, str]] = {}
-    for row in trials.to_dict("records"):
-        peaks.setdefault(citations.cited_name(row["file"]), {})[row["line"]] = (
-            f"{row['pps']:,.0f} packets/s × {row['payload_bytes']:g} B × 8 bits = "
-            f"{row['gbps']:.5g} Gbps"
-        )
-    return peaks
 
 
 def _means(evidence: Evidence) -> dict[str, list[str]]:

@@ -4,20 +4,18 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
 
 from netsm4.analysis import figures, page, raw_rows
 from netsm4.analysis.claims import Judged, judge
 from netsm4.analysis.evidence import Evidence
 from netsm4.analysis.exhibit import Crowded, Exhibit, Skipped
-from netsm4.errors import Netsm4Error
 from netsm4.files import Paths, as_path
 from netsm4.outputs import REPORT, remove_own, write_files
 from netsm4.progress import progress_bar
 from netsm4.records.writing import csv_text
 
 INDEX = "index.html"
-_SOURCES = "report.json"  # the pages as Markdown and the files that they link to, for the site
+SOURCES = "report.json"  # the pages as Markdown and the files that they link to, for the site
 _SUFFIXES = (".csv", ".pdf", ".png", ".tex")
 _NOT_IN_SECTIONS = ("gains", "fig1", "fig2", "fig3", "fig4", "fig5")
 # The pages link to the manual and the course if `netsm4 reproduce` has left them in the folder.
@@ -52,7 +50,7 @@ class Report:
         raw = raw_rows.RawRows(self.evidence)
         files |= page.raw_pages(self, raw)
         markdown = page.markdown_pages(self, raw)
-        files[_SOURCES] = json.dumps({"pages": markdown, "files": list(files)}, indent=1)
+        files[SOURCES] = json.dumps({"pages": markdown, "files": list(files)}, indent=1)
         beside = {at: title for at, title in _NEIGHBOURS.items() if (out / f"{at}.html").exists()}
         written = write_files(out, files | page.html_pages(markdown, beside), REPORT)
 
@@ -91,18 +89,3 @@ def analyze(evidence: Evidence, baseline: str | None = None) -> Report:
 
 def _name(make: Callable[[Evidence], Exhibit]) -> str:
     return make.__name__.replace("_", "-")
-
-
-def saved_report(folder: Path) -> tuple[dict[str, str], dict[str, bytes]]:
-    """Read a saved report: the Markdown of its pages by name, and their files by address."""
-    again = "write the report again with netsm4 analyze or netsm4 reproduce"
-    try:
-        saved = json.loads((folder / _SOURCES).read_bytes())
-        pages = {name: saved["pages"][name] for name in page.TITLES if name in saved["pages"]}
-        paths = {address: folder / address for address in saved["files"]}
-    except (OSError, ValueError, KeyError, TypeError):
-        raise Netsm4Error(f"{folder} holds no readable {_SOURCES}; {again}") from None
-    for address, path in paths.items():
-        if not path.is_file() or not path.resolve().is_relative_to(folder.resolve()):
-            raise Netsm4Error(f"the report links to {address}, which is not in {folder}; {again}")
-    return pages, {address: path.read_bytes() for address, path in paths.items()}

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +18,26 @@ STYLE = _FOLDER / "report.css"
 _MARKUP = re.compile(r"""[\n\r<>&"'\\`*\[\]{}$|]|(?<![^\W_])_|_(?![^\W_])""")
 
 
+def _as_text(value: object) -> Markup:
+    if isinstance(value, Markup):
+        return value
+    return Markup(_MARKUP.sub(lambda found: f"&#{ord(found[0])};", str(value)))
+
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(_FOLDER),
+    autoescape=True,
+    finalize=_as_text,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+
+
 def rendered(template: str, **values: Any) -> str:
     """Fill a template of the folder pages/. A value must not be the start of a Markdown line."""
-    return _environment().get_template(template).render(**values)
+    return _TEMPLATES.get_template(template).render(**values)
 
 
 def as_html(markdown: str, pages: Collection[str]) -> Markup:
@@ -33,22 +49,3 @@ def as_html(markdown: str, pages: Collection[str]) -> Markup:
             name = str(link.attrs["href"]).removesuffix(".md")
             link.attrs = {"href": f"{name}.html"} if name in pages else {"title": f"See {name}.md"}
     return Markup(parser.renderer.render(tokens, parser.options, {}))
-
-
-@cache
-def _environment() -> Environment:
-    return Environment(
-        loader=FileSystemLoader(_FOLDER),
-        autoescape=True,
-        finalize=_as_text,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-
-
-def _as_text(value: object) -> Markup:
-    if isinstance(value, Markup):
-        return value
-    return Markup(_MARKUP.sub(lambda found: f"&#{ord(found[0])};", str(value)))

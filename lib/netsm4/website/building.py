@@ -11,10 +11,10 @@ from sphinx.application import Sphinx
 from sphinx.util.console import strip_escape_sequences
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
-from netsm4.analysis.report import INDEX, saved_report
+from netsm4.analysis.report import INDEX
 from netsm4.errors import Netsm4Error
 from netsm4.outputs import SITE, check_free, made_by, remove_own, write_files
-from netsm4.website.sources import sources
+from netsm4.website.sources import saved_report, sources
 
 _UNUSED = (".buildinfo", "objects.inv", "*.map")
 

@@ -1,17 +1,36 @@
 """The Markdown pages and the notebooks that the site is made from, and its menu."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import nbformat
 
+from netsm4.analysis.page import TITLES
+from netsm4.analysis.report import SOURCES
 from netsm4.course import contents, notebooks
+from netsm4.errors import Netsm4Error
 from netsm4.files import CITATION, DOCS
 
 EXECUTED = "executed"  # the folder of the results that holds the notebooks as they ran
 _ROOT = DOCS.parent
 _README = "README.md"
+
+
+def saved_report(folder: Path) -> tuple[dict[str, str], dict[str, bytes]]:
+    """Read a saved report: the Markdown of its pages by name, and their files by address."""
+    again = "write the report again with netsm4 analyze or netsm4 reproduce"
+    try:
+        saved = json.loads((folder / SOURCES).read_bytes())
+        pages = {name: saved["pages"][name] for name in TITLES if name in saved["pages"]}
+        paths = {address: folder / address for address in saved["files"]}
+    except (OSError, ValueError, KeyError, TypeError):
+        raise Netsm4Error(f"{folder} holds no readable {SOURCES}; {again}") from None
+    for address, path in paths.items():
+        if not path.is_file() or not path.resolve().is_relative_to(folder.resolve()):
+            raise Netsm4Error(f"the report links to {address}, which is not in {folder}; {again}")
+    return pages, {address: path.read_bytes() for address, path in paths.items()}
 
 
 def sources(report: Mapping[str, str], results: Path) -> dict[str, bytes]:
@@ -53,7 +72,7 @@ def _manual_menu(readme: str, addresses: Iterable[str]) -> dict[str, list[str]]:
     unlisted = [address for address in addresses if address.endswith(".md") and address != _README]
     menu = {}
     documents = readme.partition("\n## Documents\n")[2].partition("\n## ")[0]
-    for part in f"The manual\n{documents}".split("\n### "):
+    for part in documents.split("\n### ")[1:]:
         linked = dict.fromkeys(re.findall(r"\]\(([^)#]+)", part))
         pages = [address for address in linked if address in unlisted]
         menu[part.partition("\n")[0]] = pages

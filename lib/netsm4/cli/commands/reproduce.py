@@ -15,7 +15,7 @@ def command(
 ) -> None:
     """Run every program in the software switch, draw the figures, and run the notebooks.
 
-    It takes about two minutes, and needs no network. Open index.html in the --out folder to read
+    It takes a few minutes, and needs no network. Open index.html in the --out folder to read
     the report, the notebooks and the manual.
 
     Example: netsm4 reproduce --out results
