@@ -1,6 +1,7 @@
 """The diagrams, the stepper and the explorer show what the programs really do."""
 
 import json
+import re
 import struct
 from html.parser import HTMLParser
 
@@ -9,7 +10,7 @@ from matplotlib.figure import Figure
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Error
 
-from netsm4 import Mode, Netsm4Error, get_program, read_evidence
+from netsm4 import Mode, Netsm4Error, get_program, latency_ns, read_evidence
 from netsm4.ciphers import sm4
 from netsm4.course import (
     EXAMPLE,
@@ -17,6 +18,7 @@ from netsm4.course import (
     explorer,
     follow,
     run_stages,
+    run_toy,
     show_p4,
     stepper,
     style,
@@ -83,8 +85,29 @@ def test_the_stepper_ends_by_showing_all_of_the_ciphertext():
     assert blocks == ["681edf34 d206965e 86b3e94f 536e4246"] * 4
 
 
+def test_the_stepper_shows_sm4_wides_rounds_in_two_stages_and_the_others_in_three():
+    titles = [moment.title for moment in follow(get_program("sm4-wide")).moments(1)]
+    assert re.findall(r"stage 1 of (\d+)", " ".join(titles)) == list("32223333")
+
+
+TOY = """header toy_h { bit<8> letter; }
+control Toy(inout toy_h h, out bit<9> port) {
+    action replace(bit<8> other) { h.letter = other; }
+    table substitute { key = { h.letter : exact; } actions = { replace; } }
+    apply { substitute.apply(); if (h.letter == 3) { port = 1; } else { port = 68; } }
+}"""
+
+
+def test_a_students_toy_loops_until_it_leaves_and_an_error_names_their_own_line():
+    assert run_toy(TOY, b"\1", {1: 2, 2: 3})["letter"].tolist() == [1, 2, 3]
+    with pytest.raises(Netsm4Error, match="still looping"):
+        run_toy(TOY, b"\1", {})
+    with pytest.raises(Netsm4Error, match=r"toy\.p4:3\b"):
+        run_toy(TOY.replace("= other;", "= another;"), b"\1", {})
+
+
 def test_a_program_that_has_no_rounds_in_place_is_refused_with_a_way_on():
-    with pytest.raises(Netsm4Error, match="--trace"):
+    with pytest.raises(Netsm4Error, match="trace=True"):
         follow(get_program("sm4-ctr"))
 
 
@@ -104,6 +127,13 @@ def test_the_explorer_agrees_with_the_modelled_rates():
     for build in shown:
         (gbps,) = rows[rows["program"] == build["name"]]["gbps"]
         assert build["sizes"][128]["gbps"][0] == pytest.approx(gbps, abs=0.005)
+
+
+def test_the_explorer_rounds_a_latency_only_to_the_digits_that_it_shows():
+    for build in explorer().data["chips"]["Tofino 1"]["designs"]["4,2"]:
+        for size, shown in build["sizes"].items():
+            exact = latency_ns(scheduled_cost(get_program(build["name"]), size)) / 1e3
+            assert str(shown["us"]) == f"{exact:.1f}"
 
 
 def test_the_explorer_keeps_the_chips_apart():

@@ -82,6 +82,7 @@ def by_a_guess(change):
 
 
 TALLY = "tally.apply(md.drop, md.cipher_drop, ig_dprsr_md.drop_ctl);"
+COMBINE = "t.a0 = t.a0 ^ t.b0;"
 PORT = "hdr.ports.dst_port"
 RIGHT = None
 
@@ -95,6 +96,10 @@ ANSWERS = {
     (1, "other rotations"): (lambda key: schedule_keys(key, linear=(2, 10)), "Three things"),
     (1, "no return"): (lambda key: None, "returns nothing"),
     (1, "raises"): (lambda key: 1 / 0, "ZeroDivisionError"),
+    (1, "raises in a helper"): (
+        lambda key: schedule_keys(key, constants=[]),
+        "    B = sm4.tau(K[i + 1] ^ K[i + 2] ^ K[i + 3] ^ constants[i])\n",
+    ),
     (2, "left"): (rotated((24, 16, 8, 0)), RIGHT),
     (2, "numpy"): (lambda A, t3: np.uint32(rotated((24, 16, 8, 0))(A, t3)), RIGHT),
     (2, "right"): (rotated((8, 16, 24, 0)), "with SM4's table"),
@@ -132,9 +137,10 @@ ANSWERS = {
     (7, "both"): (blocks(2, 3, 0, 1), "the bank reads"),
     (7, "no header"): (lambda payload: payload[4:], "dropped"),
     (7, "no return"): (lambda payload: None, "return the new bytes"),
-    (8, "as it was"): (PROGRAM.p4(), RIGHT),
-    (8, "b cancels"): (edit(PROGRAM.p4(), "{ b = value; }", "{ b = b ^ b ^ value; }"), RIGHT),
-    (8, "every xor"): (broken_p4().replace("b = b ^ value", "b = value"), "not 681edf34"),
+    (8, "b cleared"): (edit(broken_p4(), COMBINE, f"{COMBINE} t.b0 = 0;"), RIGHT),
+    (8, "b cancels"): (edit(broken_p4(), COMBINE, f"{COMBINE} t.b0 = t.b0 ^ t.b0;"), RIGHT),
+    (8, "cleared early"): (edit(broken_p4(), COMBINE, f"t.b0 = 0; {COMBINE}"), "not 681edf34"),
+    (8, "copied from the handout"): (PROGRAM.p4(), "leave that as it is"),
     (8, "syntax"): (edit(PROGRAM.p4(), "t3.apply();", "t3.apply(;"), "t3.apply(;"),
     (8, "no text"): (None, "give the text"),
     (9, "packets"): (counter(), RIGHT),
@@ -167,6 +173,10 @@ ANSWERS = {
     (10, "either port"): (rule(f"{PORT} == 53 || hdr.ports.src_port == 53"), "from port 53"),
     (10, "hosts only"): (rule(f"md.role == ROLE_HOST && {PORT} == 53"), "from the link"),
     (10, "uncounted"): (rule(f"{PORT} == 53", "ig_dprsr_md.drop_ctl = 1;"), "the counters say"),
+    (11, "refused by the library"): (
+        lambda payload: forger(crc, b"9")(payload),
+        '    change = xor(b"Pay 0000100", b"Pay "',
+    ),
     (11, "linearity"): (forger(lambda change: xor(crc(change), crc(bytes(30)))), RIGHT),
     (11, "a guess"): (forger(by_a_guess), RIGHT),
     (11, "no constant"): (forger(crc), "the CRC is wrong"),

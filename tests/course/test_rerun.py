@@ -12,16 +12,17 @@ The cells run in this process, which saves a kernel and its imports for each not
 import ast
 import io
 import re
-import shutil
 import symtable
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 
 import matplotlib.pyplot as plt
+import pandas as pd
 import pytest
 from IPython.core.formatters import DisplayFormatter
 
-from netsm4 import TESTBEDS, Netsm4Error
+import netsm4
+from netsm4 import TESTBEDS, Netsm4Error, figures
 from netsm4.analysis.exhibit import Exhibit
 from netsm4.course import notebooks
 from netsm4.files import NOTEBOOKS
@@ -195,28 +196,66 @@ def test_every_invitation_is_in_the_form_that_is_tested(path):
         assert bool(list(invitations(cell))) == ("# Try" in cell), cell
 
 
-def run_with(kernel, notebook, name, value):
-    """Run a notebook whose value `name` is set to another, and give all that it prints."""
+def run_with(kernel, notebook, **values):
+    """Run a notebook with some of its values changed, and give all that it prints and shows."""
     cells = cells_of(NOTEBOOKS / notebook)
-    changed = [re.sub(rf"(?m)^{name} = .*", lambda _: f"{name} = {value!r}", c) for c in cells]
-    assert changed != cells
-    return "".join(kernel.run(cell)[0] for cell in changed)
+    for name, value in values.items():
+        (at,) = [n for n, cell in enumerate(cells) if re.search(rf"(?m)^{name} = ", cell)]
+        cells[at] = re.sub(rf"(?m)^{name} = .*", f"{name} = {value!r}", cells[at])
+    return "".join(f"{printed}{shown}" for printed, shown, _ in map(kernel.run, cells))
 
 
-def test_notebook_09_only_reads_a_users_folder(kernel, tmp_path):
-    own = "program,payload_bytes,gbps\nmine,64,5\n"
-    files = {tmp_path / name: own for name in ("sweep.csv", "summary.csv", "rdma.csv")}
-    for path in files:
-        path.write_text(own)
-    run_with(kernel, "09-your-own-data.ipynb", "folder", str(tmp_path))
-    assert {path: path.read_text() for path in tmp_path.iterdir()} == files
+MY_RUN = {
+    "summary.csv": "program,payload_bytes,loop_ports,gbps\nsm4-4x2,64,30,210\nmine,64,1,5000\n",
+    "latency.csv": "program,payload_bytes,trial,latency_ns\nsm4-4x2,64,1,5100\n",
+    "rdma.csv": "link_gbps,encrypted,bytes,trial,gbps\n25,no,256,1,18\n25,yes,256,1,17.9\n",
+}
+
+
+def written(folder, files):
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    return folder.as_posix()
+
+
+def test_notebook_09_shows_all_that_a_users_folder_supports_and_only_reads_it(kernel, tmp_path):
+    files = MY_RUN | {"notes.csv": "item,count\ncables,4\n"}
+    said = run_with(kernel, "09-your-own-data.ipynb", folder=written(tmp_path, files))
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files
+    drawn = re.findall(r"(?m)^<Fig. (\S+):", said[: said.index("fig7c: no")])
+    assert drawn == ["6(b)", "7(b)", "8(a)"] and "fig7c: no key rows" in said
+    assert re.search(r"Left out: \S*notes.csv", said) and re.search(r"\S*summary.csv:3", said)
+    assert "214 Gbps" in said
+
+
+def test_notebook_17_draws_the_reports_figures_and_a_users_by_one_path(kernel, tmp_path):
+    run_with(kernel, "17-the-whole-paper.ipynb")
+    for make in figures.SECTIONS["The NET-SM4 paper"]:
+        rows = [make(one).rows for one in (kernel.scope["evidence"], netsm4.read_evidence())]
+        pd.testing.assert_frame_equal(*rows)
+    said = run_with(kernel, "17-the-whole-paper.ipynb", FOLDER=written(tmp_path, MY_RUN))
+    assert "fig7c is skipped" in said and "fig7b is skipped" not in said
+    assert 210 in figures.fig6b(kernel.scope["evidence"]).rows["gbps"].tolist()
 
 
 def test_notebook_08_keeps_a_campaign_on_a_users_testbed_and_says_where(kernel, tmp_path):
-    shutil.copy(TESTBEDS / "laptop.toml", tmp_path / "mine.toml")
-    said = run_with(kernel, "08-testbed.ipynb", "TESTBED", "mine.toml")
+    loop = '{ port = 8, role = "loop" },'
+    more = loop + '{ port = 12, role = "loop" }, { port = 68, role = "loop" },'
+    (tmp_path / "mine.toml").write_text((TESTBEDS / "laptop.toml").read_text().replace(loop, more))
+    said = run_with(kernel, "08-testbed.ipynb", TESTBED="mine.toml", PROGRAM="sm4-fast")
     kept = [path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.csv")]
-    assert "campaigns/mine/sm4-4x1/throughput.csv" in kept and all(path in said for path in kept)
+    assert "campaigns/mine/sm4-fast/throughput.csv" in kept and all(path in said for path in kept)
+    assert set(figures.throughput(kernel.scope["evidence"]).rows["program"]) == {"sm4-fast"}
+    assert set(kernel.scope["rows"]["loop_ports"]) == {3}
+
+
+def test_an_error_in_a_notebook_advises_arguments_and_not_flags():
+    with pytest.raises(Netsm4Error) as caught:
+        netsm4.run_message(netsm4.get_program("sm4-4x3"), bytes(16), bytes(64))
+    assert "--target tofino2" in str(caught.value)
+    assert caught.value._render_traceback_()[0].endswith('use target="tofino2"')
+    command = "start it with `netsm4 compile sm4-4x2 --out build`"
+    assert Netsm4Error(command)._render_traceback_()[0].endswith(command)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""What the compiler recorded of a program, for notebooks: its verdict and its placement."""
+"""Show a notebook what the compiler recorded of a program: its verdict and its placement."""
 
 import re
 from collections import Counter
@@ -38,12 +38,12 @@ def _recorded(name: str, target: str) -> Records:
 
 
 def build(program: Program | str) -> dict[Any, Any] | None:
-    """The program's row of resources.csv, or None if it has not been compiled."""
+    """Give the program's row of resources.csv, or None if it has not been compiled."""
     return next(iter(_rows("resources", program).to_dict("records")), None)
 
 
 def verdict(program: Program | str) -> str:
-    """One sentence on whether it fits its chip."""
+    """Say in one sentence whether the program fits its chip."""
     program = _program(program)
     row, name, chip = build(program), program.name, program.target
     if row is None:
@@ -55,13 +55,13 @@ def verdict(program: Program | str) -> str:
 
 
 def placed(program: Program | str) -> pd.DataFrame:
-    """The program's rows of placement.csv, each with the `kind` of its table."""
+    """Give the program's rows of placement.csv, each with the `kind` of its table."""
     rows = _rows("placement", program)
     return rows.assign(kind=[_kind(table) for table in rows["table"]])
 
 
 def costs(programs: Sequence[Program | str]) -> pd.DataFrame:
-    """A column for each program that fits: what it takes, and what it leaves for others."""
+    """Tabulate what each program that fits takes, and what it leaves for other functions."""
     columns = {}
     for program in map(_program, programs):
         row, used = build(program), _rows("stages", program)["tables"]
@@ -80,7 +80,7 @@ def costs(programs: Sequence[Program | str]) -> pd.DataFrame:
 
 
 def placement(program: Program | str) -> Exhibit:
-    """A square for each table, in the stage and gress where the compiler put it."""
+    """Draw a square for each table, in the stage and gress where the compiler put it."""
     rows, stages = placed(program), _program(program).target.stages
     pitch = 62.4 / stages
     across = int(pitch // 1.2)  # squares in a row

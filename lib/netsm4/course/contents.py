@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain, groupby
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -10,6 +11,14 @@ from netsm4.course import notebooks
 from netsm4.errors import Netsm4Error
 
 INDEX = "00-index.ipynb"
+# The parts of the course, each with the numbers of its notebooks in the order of reading.
+PARTS = {
+    "The main path": ("01", "02", "03", "04", "05", "06"),
+    "Practice": ("14", "15"),
+    "Project: check the paper with data": ("17", "09", "08"),
+    "Project: protect a real link": ("07", "16"),
+    "Project: other ciphers": ("10", "11", "12", "13"),
+}
 _OPENING = re.compile(
     r"# ([^\n]+)\n.*?\*\*Aim\.\*\*(.+?)\*\*Needs\.\*\*(.+?)\*\*Time\.\*\*(.+?)(?:\n\n|$)", re.S
 )
@@ -28,20 +37,30 @@ class Chapter:
         """The title after its number."""
         return f"{self.path.name[:2]} {self.title}"
 
+    @property
+    def part(self) -> str:
+        """Name the part of the course that the notebook belongs to."""
+        number = self.path.name[:2]
+        return next((part for part, numbers in PARTS.items() if number in numbers), "More")
+
 
 def chapters() -> list[Chapter]:
-    """Every notebook, the index first."""
-    return [_chapter(path) for path in notebooks.shipped()]
+    """List every notebook in the order of reading, the index first."""
+    places = {number: n for n, number in enumerate([INDEX[:2], *chain(*PARTS.values())])}
+    paths = sorted(notebooks.shipped(), key=lambda path: places.get(path.name[:2], len(places)))
+    return [_chapter(path) for path in paths]
 
 
 def table() -> str:
-    """The chapters after the index, as Markdown."""
-    lines = ["| Notebook | Aim | Needs | Time |", "|:--|:--|:--|:--|"]
-    for one in chapters():
-        if one.path.name != INDEX:
+    """Write a heading and a table for each part, in Markdown."""
+    lines = []
+    listed = [one for one in chapters() if one.path.name != INDEX]
+    for part, members in groupby(listed, lambda one: one.part):
+        lines += ["", f"## {part}", "", "| Notebook | Aim | Needs | Time |", "|:--|:--|:--|:--|"]
+        for one in members:
             cells = (f"[{one.label}]({one.path.name})", one.aim, one.needs, one.time)
             lines.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
-    return "\n".join(lines)
+    return "\n".join(lines[1:])
 
 
 def refresh(notebook: NotebookNode) -> None:

@@ -1,4 +1,4 @@
-"""A lab to hand out: the notebooks, every program's P4, the docs and the data."""
+"""Hand out a lab: the notebooks, every program's P4, the docs and the data."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +12,7 @@ from netsm4.programs import PROGRAMS
 
 
 def hand_out(folder: Path, *, student: bool = False) -> tuple[list[Path], list[Path]]:
-    """Write the files that `folder` lacks. Give those, and the changed ones that were kept."""
+    """Write the files that `folder` lacks. List them, and the changed files that were kept."""
     if folder.exists() and not folder.is_dir():
         raise Netsm4Error(f"{folder} is a file; give a folder for the lab")
     if student and (folder / "notebooks/solutions").exists():
@@ -37,7 +37,8 @@ def _files(student: bool) -> Iterator[tuple[Path, bytes]]:
         yield path.relative_to(NOTEBOOKS.parent), (nbformat.writes(notebook) + "\n").encode()
     for name, program in PROGRAMS.items():
         yield Path("p4", f"{name}.p4"), program.p4().encode()
-    docs = [*DOCS.glob("*.*"), *DOCS.parent.glob("README.md"), *DOCS.parent.glob("artifact.md")]
+    pages = [DOCS.parent / name for name in ("README.md", "artifact.md", "CHANGELOG.md")]
+    docs = [*DOCS.glob("*.*"), *pages]
     data = [*DATA.glob("*/*.csv"), *DATA.glob("*/manifest.json"), *TESTBEDS.glob("*.toml")]
     logs = DATA.glob("compiler/logs/*/*")  # without which `verify` fails every row
     for path in [*docs, CITATION, *data, *logs]:

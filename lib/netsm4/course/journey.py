@@ -1,4 +1,4 @@
-"""One packet's trace, read as a course reads it: by rounds, and by the stages of a round."""
+"""Read one packet's trace as the course does: by rounds, and by the stages of a round."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -20,6 +20,7 @@ from netsm4.testbed.software import run_message
 
 EXAMPLE = bytes.fromhex("0123456789abcdeffedcba9876543210")  # the standard's key and plaintext
 _OTHER_BLOCK = re.compile(r"block[1-9]|\bt\.[a-z][1-9]")
+_LOOKUP = re.compile(r"\.(?:block|high|low)(\d)\.")  # in a T-table's name, with its block's number
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Journey:
         return self.program.p4()
 
     def schedule(self) -> list[str]:
-        """The first round on the first block, as `run_stages` takes it, read from the P4."""
+        """Read the first round on the first block from the P4, as `run_stages` takes it."""
         first = str(self.cipher.schedule[0][0])
         steps = [step for step in self.passes[0].steps if round_of(step) == first]
         return [
@@ -68,16 +69,16 @@ class Journey:
                 f"{word} = {value}"
                 for step in stage
                 if not _OTHER_BLOCK.search(step.table or "")
-                for word, value in self._writes(step).items()
+                for word, value in _writes(self.source, step.table, step.action).items()
             )
             for stage in self._staged(steps)
         ]
 
     def groups(self, number: int) -> list[Group]:
-        """The payload in the frame that pass `number` sends. 0 is as the host sent it, and one
-        past the last pass is as it leaves.
+        """Give the payload's groups in the frame that pass `number` sends.
 
-        The schedule gives the order: each group's first pass brings the last group to the front.
+        Pass 0 stands for the frame that the host sent, and the pass after the last for the frame
+        that leaves. Each group's first pass brings the last group to the front.
         """
         size, last = 16 * self.cipher.blocks, len(self.passes)
         count = len(self.payload) // size
@@ -93,7 +94,7 @@ class Journey:
         ]
 
     def moments(self, number: int) -> list[Moment]:
-        """Pass `number`, from 1: in each gress the parser, then every table or stage."""
+        """Split pass `number` (from 1) into each gress's parser and its tables or stages."""
         one, moments = self.passes[number - 1], []
         for gress, parsed in one.parsed.items():
             fields = dict(parsed)
@@ -126,9 +127,9 @@ class Journey:
         stages: dict[int, list[Step]] = {}
         placed: list[tuple[int, str, set[str], set[str]]] = []
         for step in steps:
-            writes = self._writes(step)
+            writes = _writes(self.source, step.table, step.action)
             reads = set(re.findall(r"\w+", " ".join(writes.values())))
-            block = "".join(re.findall(r"block\d", step.table or ""))
+            block = "".join(_LOOKUP.findall(step.table or ""))
             stage = 0
             for earlier, its_block, it_reads, it_writes in placed:
                 if block and its_block and block != its_block:
@@ -141,27 +142,36 @@ class Journey:
             stages.setdefault(stage, []).append(step)
         return [stages[stage] for stage in sorted(stages)]
 
-    def _writes(self, step: Step) -> dict[str, str]:
-        """What a step's action does to one block, as assignments that happen together."""
-        action = declaration(self.source, f"action {(step.action or '').rpartition('.')[2]}")
-        lines = re.findall(r"([\w.]+) = ([^;]+);", re.sub(r"//.*", "", action))
-        writes: dict[str, str] = {}
-        copies: dict[str, str] = {}
-        for target, value in lines:
-            if _OTHER_BLOCK.search(target + value):
-                break
-            word, value = (
-                re.sub(r"\bt\.([a-z])0|hdr\.block0\.|\bx\.", r"\1", text)
-                for text in (target, value)
-            )
-            value = " ".join(copies.get(name, name) for name in value.split())
-            (copies if f"bit<32> {word}" in action else writes)[word] = value
-        if step.table and "block" in step.table:
-            name = step.table.rpartition(".")[2]
-            table = declaration(self.source, f"table {name}")
-            lookup = "{}[{}]".format(name, re.findall(r"(\w+) *: ternary", table)[0])
-            writes = {word: value.replace("value", lookup) for word, value in writes.items()}
-        return writes
+
+@lru_cache(maxsize=1024)
+def _writes(source: str, table: str | None, action: str | None) -> dict[str, str]:
+    """Give what an action does to one block, as assignments that happen together."""
+    text = _declared(source, "action", action or "")
+    writes: dict[str, str] = {}
+    copies: dict[str, str] = {}
+    for target, value in re.findall(r"([\w.]+) = ([^;]+);", re.sub(r"//.*", "", text)):
+        if _OTHER_BLOCK.search(target + value):
+            break
+        word, value = (
+            re.sub(r"\bt\.([a-z])0|hdr\.block0\.|\bx\.", r"\1", side) for side in (target, value)
+        )
+        value = " ".join(copies.get(name, name) for name in value.split())
+        (copies if f"bit<32> {word}" in text else writes)[word] = value
+    if table and _LOOKUP.search(table):
+        key = re.findall(r"key = \{ (?:x\.)?(\w+)", _declared(source, "table", table))[0]
+        lookup = f"{table.rpartition('.')[2]}[{key}]"
+        writes = {word: value.replace("value", lookup) for word, value in writes.items()}
+    return writes
+
+
+def _declared(source: str, kind: str, path: str) -> str:
+    """Find a table or an action by its full name, since several controls use the same short one."""
+    gress, *instances, name = path.split(".")
+    control = declaration(source, f"control {gress}")
+    for instance in instances:
+        its_type = re.findall(rf"(\w+)\(\) +{instance};", control)[0]
+        control = declaration(source, f"control {its_type}")
+    return declaration(control, f"{kind} {name}")
 
 
 @lru_cache(maxsize=4)
@@ -170,17 +180,17 @@ def follow(program: Program, payload: bytes = EXAMPLE * 4, key: bytes = EXAMPLE)
     if not (isinstance(program.cipher, Sm4) and isinstance(program.framing, InPlace | BareSm4)):
         raise Netsm4Error(
             f"only SM4's ECB programs can be followed round by round, and {program.name} is not "
-            "one; `netsm4 run --trace` traces any program"
+            "one; run_message(..., trace=True) traces any program"
         )
     return Journey(program, payload, run_message(program, key, payload, trace=True).trace)
 
 
 def round_of(step: Step) -> str | None:
-    """The instance of a round that a step belongs to, such as `Ingress.round0`."""
+    """Name the round that a step belongs to, such as `Ingress.round0`."""
     found = re.match(r"\w+\.round\d+", step.table or step.action or "")
     return found[0] if found else None
 
 
 def label(step: Step) -> str:
-    """A step's table or action, without its gress."""
+    """Name a step's table or action, without its gress."""
     return (step.table or step.action or f".line {step.line} of the P4").partition(".")[2]

@@ -9,7 +9,7 @@ from netsm4.errors import Netsm4Error
 
 
 def declaration(source: str, opening: str) -> str:
-    """From the first line that starts with `opening` to its closing brace, with its comment."""
+    """Cut out the first declaration that starts with `opening`, and the comment above it."""
     found = re.search(rf"^(?: *//.*\n)* *{re.escape(opening)}\b", source, re.MULTILINE)
     depth = 0
     if found:
@@ -21,14 +21,14 @@ def declaration(source: str, opening: str) -> str:
 
 
 def show_p4(source: str, *openings: str) -> Markdown:
-    """Those declarations, for a notebook. Java's colours suit P4, annotations included."""
+    """Show those declarations in a notebook, coloured as Java, whose syntax is close to P4's."""
     text = "\n\n".join(declaration(source, opening) for opening in openings)
     return Markdown(f"```java\n{text}\n```")
 
 
 def edit(source: str, old: str, new: str) -> str:
-    """The text with `new` for `old`, which must stand in it exactly once."""
+    """Replace `old` with `new` in a P4 text, where `old` must occur exactly once."""
     if (count := source.count(old)) != 1:
-        mend = "quote more of it" if count else "copy it from the listing"
-        raise Netsm4Error(f"{old!r} stands {count} times in the P4, not once; {mend}")
+        fix = "quote more of it" if count else "copy it from the listing"
+        raise Netsm4Error(f"{old!r} occurs {count} times in the P4, not once; {fix}")
     return source.replace(old, new)

@@ -1,4 +1,4 @@
-"""Small pictures to send through a switch, and a way to look at any bytes as one."""
+"""Make small pictures to send through a switch, and show any bytes as a picture."""
 
 from collections.abc import Mapping
 from zlib import crc32
@@ -27,7 +27,7 @@ def key() -> bytes:
 
 
 def gallery(pictures: Mapping[str, bytes]) -> Exhibit:
-    """Each run of bytes as a square picture, under its title."""
+    """Show each run of bytes as a square picture, under its title."""
 
     def draw(figure: Figure) -> None:
         figure.set_size_inches(1.7 * len(pictures), 1.9)

@@ -8,7 +8,7 @@ from netsm4.testbed.software import SoftwareSwitch
 
 
 def send_all(switch: SoftwareSwitch, port: int, frames: Sequence[bytes]) -> list[Departure]:
-    """One departure for each frame, in the order sent. A drop is an error that gives its reason."""
+    """Send frames, and give their departures in the same order. A drop raises an error."""
     outcome = switch.send(port, frames)
     if outcome.dropped:
         reasons = ", ".join(switch.drops() or outcome.causes)

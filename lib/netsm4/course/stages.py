@@ -17,7 +17,7 @@ Schedule = Sequence[str]
 def run_stages(
     schedule: Schedule, words: Mapping[str, int], tables: Sequence[Sequence[int]] = ()
 ) -> dict[str, int]:
-    """The words after the last stage. `t0[a]` looks up byte 0 of `a` in `tables[0]`, and so on.
+    """Give the words after the last stage. `t0[a]` looks up byte 0 of `a` in `tables[0]`.
 
     All of a stage's reads come before its writes, a word takes one write, and a write is one
     operation: a copy, an xor of two operands, `rotl(x, n)` or `tau(x)`.
@@ -35,7 +35,7 @@ def run_stages(
             except (SyntaxError, ValueError):
                 raise Netsm4Error(f"stage {number}: `{line}` is not one operation") from None
             if word in written:
-                raise Netsm4Error(f"stage {number}: {word} is written twice; a word takes one")
+                raise Netsm4Error(f"stage {number}: {word} is written twice in one stage")
             written[word] = value
         now |= written
     return now

@@ -15,13 +15,14 @@ from netsm4.errors import missing_extra
 def command(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder for the lab.")],
     student: Annotated[
-        bool, typer.Option("--student", help="Leave out the solutions and the outputs.")
+        bool, typer.Option("--student", help="Leave out the solutions and the cells' outputs.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Copy the notebooks, each program's P4, the docs and the data into a folder of your own.
 
-    A file that is already there is never replaced. Delete one and run this again to get it back.
+    A file that is already there is never replaced. To get a fresh copy of a file, delete it and
+    run this command again.
 
     Example: netsm4 init my-lab --student
     """
@@ -37,4 +38,4 @@ def command(
     print(f"wrote {len(written)} files in {folder}")
     if not find_spec("jupyterlab"):
         print(missing_extra("JupyterLab", "lab"))
-    print(f"Run `jupyter lab {shlex.quote(str(folder))}`, and in it open notebooks/{INDEX}")
+    print(f"Run `jupyter lab {shlex.quote(str(folder))}`, and open notebooks/{INDEX}")

@@ -1,13 +1,14 @@
-"""Checks of the exercises that edit P4. Each returns what is wrong, or None."""
+"""Check the exercises that edit P4. Each check returns what is wrong, or None."""
 
 import random
+import re
 from functools import cache
 
 import pysm4
 
 from netsm4 import HOST_PORT, LINK_PORT, Key, Netsm4Error, SoftwareSwitch, get_program, udp_frame
 from netsm4.course.journey import EXAMPLE
-from netsm4.course.listing import edit
+from netsm4.course.listing import declaration, edit
 from netsm4.course.sending import send_all
 
 PROGRAM = get_program("sm4-1x2")  # the shortest that has a policy and counts its drops
@@ -27,19 +28,26 @@ _OTHER_PORTS = sorted(
 
 
 def broken_p4() -> str:
-    """The program, with one mistake in its round."""
+    """Give exercise 8's program, in which all four lookups xor their result into a word."""
     return edit(PROGRAM.p4(), "{ b = value; }", "{ b = b ^ value; }")
 
 
 def try_p4(source: str) -> bytes:
-    """The first block that a P4 text makes of the standard's example."""
+    """Encrypt the standard's example with a P4 text, and give the first block."""
     with _running(source) as switch:
         return send_all(switch, HOST_PORT, [udp_frame(EXAMPLE * 4)])[0].frame[-64:-48]
 
 
 def repaired(source: str) -> str | None:
+    """Refuse a change to `Lookups`, which could be copied from any of the other SM4 programs."""
     with _running(source) as switch:
+        if _lookups(source) != _lookups(broken_p4()):
+            return "it changes `control Lookups`; leave that as it is, and repair `control Round`"
         return _wrong_cipher(switch)
+
+
+def _lookups(source: str) -> str:
+    return re.sub(r"//.*|\s", "", declaration(source, "control Lookups"))
 
 
 def counted(source: str) -> str | None:
@@ -102,7 +110,7 @@ def blocked(source: str) -> str | None:
 
 @cache
 def _reasons(source: str) -> str:
-    """Why that P4 drops the packets that it cannot carry."""
+    """Name the reasons for which that P4 drops the packets that it cannot carry."""
     with _running(source) as switch:
         switch.send(HOST_PORT, list(_UNCARRIED.values()))
         return ", ".join(sorted(switch.drops()))

@@ -1,4 +1,4 @@
-"""Checks of the exercises that need no switch. Each returns what is wrong, or None."""
+"""Check the exercises that need no switch. Each check returns what is wrong, or None."""
 
 import math
 import random
@@ -23,7 +23,7 @@ def key_schedule(answer: Callable[[bytes], Iterable[int]]) -> str | None:
 
 
 def one_table(answer: Callable[[int, list[int]], int]) -> str | None:
-    """Tried with another S-box too, so that only the given table can give the answer."""
+    """Try another S-box too, so that the answer has to use the table that it is given."""
     for sbox, word in product((sm4.SBOX, _OTHER_SBOX), _WORDS):
         wanted = sm4.L(int.from_bytes(bytes(sbox[byte] for byte in word.to_bytes(4))))
         if (given := answer(word, [sm4.L(value) for value in sbox])) != wanted:
@@ -59,9 +59,9 @@ def ternary_entry(answer: Callable[[int, int], tuple[int, int]]) -> str | None:
 
 
 def loop_ports(answer: Callable[[int, int, int], float]) -> str | None:
-    """Floating point makes 14.000000000000002 of 14, which then rounds up to 15.
+    """Forgive one spare port where the ports are exactly full, unless it is always there.
 
-    So one spare port is forgiven where the ports are exactly full, unless it is always there.
+    Floating point can turn 14 into 14.000000000000002, which then rounds up to 15.
     """
     exactly_full = []
     for groups, per_group, link in product(range(1, 7), (8, 5, 11), (100, 40, 25, 10, 200)):

@@ -1,4 +1,4 @@
-"""Checks of the exercises that change a packet on the link. Each returns what is wrong, or None.
+"""Check the exercises that change a packet on the link. Each check returns what is wrong, or None.
 
 The key is drawn anew for each check and never shown, so no answer can depend on it.
 """
@@ -35,7 +35,7 @@ def swapped_payees(answer: Tamper) -> str | None:
 
 
 def forged_order(answer: Tamper) -> str | None:
-    """Each order is from another account, so that the forger cannot know its CRC."""
+    """Send each order from another account, so that the forger cannot know its CRC."""
     accounts = random.Random(11).sample(range(10**7, 10**8), 3)
     orders = [b"Pay 0000100 yuan from %d" % account for account in accounts]
     delivered = _delivered("sm4-ctr", [order + _crc(order) for order in orders], answer)
@@ -53,7 +53,7 @@ def _crc(data: bytes) -> bytes:
 
 
 def _delivered(program: str, payloads: list[bytes], tamper: Tamper) -> list[bytes]:
-    """What the far host gets, when `tamper` rewrites each UDP payload on the link."""
+    """Give what the far host receives when `tamper` rewrites each UDP payload on the link."""
     with SoftwareSwitch(get_program(program), [Key(secrets.token_bytes(16))]) as switch:
         forged = []
         for out in send_all(switch, HOST_PORT, list(map(udp_frame, payloads))):

@@ -1,4 +1,4 @@
-"""The check of a student's own cipher. It returns what is wrong, or None."""
+"""Check a student's own cipher. The check returns what is wrong, or None."""
 
 import random
 from collections.abc import Callable

@@ -80,7 +80,7 @@ function draw({ chips, blocks, rounds, payloads, mostPorts, caps, start }) {
         Object.entries(build.resources).map(([unit, share]) => element("tr", {},
           element("td", {}, unit),
           element("td", {}, element("meter", { max: 100, value: share, "aria-label": unit })),
-          element("td", {}, `${share.toFixed(1)}%`)))))),
+          element("td", {}, `${share.toFixed(2)}%`)))))),
     );
   }
 

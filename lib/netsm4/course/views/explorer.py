@@ -1,4 +1,4 @@
-"""The design explorer's data: speed and resources for each chip, design, payload and port count."""
+"""Work out the explorer's speeds and resources for each chip, design, payload and port count."""
 
 from dataclasses import replace
 from functools import cache
@@ -21,16 +21,16 @@ PAYLOADS, LOOP_PORTS = range(64, 385, 64), range(1, SM4_SPLIT.front + 1)
 _CAPS = ("loop ports", "input ports", "output ports", "pipes")
 _UNITS = ("sram", "tcam", "vliw", "phv")
 _NOTE = (
-    "Passes come from each program's schedule. Rates and latencies are modelled, with four input "
-    "ports and all ports at 100 Gbps; the limit of the pipes is an assumption. A dotted line is a "
-    "build that is not known to fit."
+    "Rates and latencies are modelled from each program's passes, with four input ports and all "
+    "ports at 100 Gbps. The last column names what limits the rate, and the limit of the pipes is "
+    "an assumption. A dotted line is a build that is not known to fit the chip."
 )
 _UNVALIDATED = " No published point validates the model on this chip."
 
 
 @cache
 def explorer() -> View:
-    """Menus for the chip, blocks and rounds, and sliders for the payload and the loop ports."""
+    """Show menus for the chip, blocks and rounds, and sliders for the payload and loop ports."""
     data = {
         "chips": {target.label: _chip(target) for target in TARGETS.values()},
         "blocks": BLOCKS,
@@ -44,7 +44,7 @@ def explorer() -> View:
 
 
 def scheduled_cost(program: Program, size: int) -> Cost:
-    """A packet's cost in an ECB program, whose frame is as long in the loop as on the link."""
+    """Give a packet's cost in an ECB program, whose loop and link frames are equally long."""
     cipher, data = cast(BlockCipher, program.cipher), bytes(size)
     passes = cipher.passes_per_group * size // (16 * cipher.blocks)
     frame = len(program.link_frame(data, Key(bytes(program.key_bytes))))
@@ -85,18 +85,19 @@ def _build(program: Program, label: str, colour: str) -> dict[str, Any]:
         "verdict": builds.verdict(program),
         "resources": {unit.upper(): row[unit] for unit in _UNITS} if row and fits else {},
         "sizes": {size: _rates(program, size) for size in PAYLOADS if size in sizes and runs},
-        "noRate": f"takes multiples of {sizes.step} B"
+        "noRate": f"it takes only multiples of {sizes.step} B"
         if runs
-        else "its passes do not make 32 rounds",
+        else "it cannot run, because its passes do not add up to 32 rounds",
     }
 
 
 def _rates(program: Program, size: int) -> dict[str, Any]:
+    """Round each number to the digits that the script shows, so that it is rounded only once."""
     cost = scheduled_cost(program, size)
     rates = [throughput(cost, replace(SM4_SPLIT, front=ports)) for ports in LOOP_PORTS]
     return {
         "passes": cost.passes,
-        "us": round(latency_ns(cost) / 1e3, 2),
+        "us": round(latency_ns(cost) / 1e3, 1),
         "gbps": [round(rate.gbps, 2) for rate in rates],
         "caps": "".join(str(_CAPS.index(rate.cap)) for rate in rates),
     }

@@ -1,4 +1,4 @@
-"""The packet stepper's data: what a packet holds after each step of each pass."""
+"""Work out the stepper's data: what a packet holds after each step of each pass."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ _WORDS = ("x0", "x1", "x2", "x3")
 
 
 def stepper(journey: Journey) -> View:
-    """Buttons and sliders that move through the journey, a stage at a time."""
+    """Show buttons and sliders that move through the journey, a stage at a time."""
     enc = [name for name in journey.passes[0].headers["ingress"] if name.startswith("hdr.enc.")]
     blocks = range(journey.cipher.blocks)
     written = (name for step in journey.passes[0].steps for name in step.changes if ".t." in name)
@@ -35,7 +35,7 @@ def stepper(journey: Journey) -> View:
 def _pass(
     journey: Journey, one: Pass, forms: dict[str, str], stages: dict[str, float]
 ) -> dict[str, Any]:
-    """To keep the page small, a moment's `state` holds only what differs from the one before."""
+    """Describe a pass. To keep the page small, each `state` holds only what has changed."""
     moments, before = [], dict[str, Any]()
     for now in journey.moments(one.number):
         fields = {_in_gress(name): value for name, value in now.fields.items()}
@@ -86,7 +86,7 @@ def _groups(journey: Journey, number: int) -> list[dict[str, Any]]:
 
 
 def _in_gress(field: str) -> str:
-    """Each gress has temporaries of its own, which share a place in the picture."""
+    """Drop the gress from a field's name, so that both gresses' temporaries share one cell."""
     return field.removeprefix("Ingress.").removeprefix("Egress.")
 
 
@@ -100,7 +100,7 @@ def _line(step: Step) -> str:
 
 
 def _number(name: str, value: int) -> str:
-    """Words and looked-up bytes in hex, as the state is shown; ports and counts in decimal."""
+    """Write words and looked-up bytes in hex, and ports and counts in decimal."""
     return f"{value:08x}" if value > 0xFFFF else f"{value:02x}" if name == "a" else str(value)
 
 

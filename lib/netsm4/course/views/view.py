@@ -24,7 +24,7 @@ class View:
         return self.title
 
     def html(self) -> str:
-        """Where scripts may not run, as on GitHub, the element shows one sentence instead."""
+        """Give the view as HTML. Where scripts may not run, as on GitHub, it shows a sentence."""
         tag = f"netsm4-{self.name}"
         common, script, style = (
             (_HERE / name).read_text(encoding="utf-8")
