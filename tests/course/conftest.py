@@ -10,8 +10,8 @@ _read_evidence = netsm4.read_evidence
 _shipped_evidence = cache(_read_evidence)
 
 
-def _evidence(*arguments):
-    return _read_evidence(*arguments) if arguments else _shipped_evidence()
+def _evidence(*arguments, **options):
+    return _read_evidence(*arguments, **options) if arguments else _shipped_evidence()
 
 
 @pytest.fixture
