@@ -4,6 +4,9 @@ import gc
 
 
 def collect_seldom() -> None:
-    """A switch's tables are millions of small objects. At its usual pace the collector walks them
-    so often that it takes a third of the time."""
+    """Make the garbage collector run less often.
+
+    A switch's tables are millions of small objects. At its usual pace the collector walks them so
+    often that it takes a third of the time.
+    """
     gc.set_threshold(200_000, 3, 3)

@@ -36,9 +36,11 @@ def check_free(path: Path, by: str, *, force: bool | None = None) -> None:
     if force or not path.exists() or not path.stat().st_size or made_by(path, by):
         return
     edited = any(writer == quote(by) for _, writer in _listed(path))
+    state = "has been edited" if edited else "is already there"
+    otherwise = "" if force is None else ", or add --force"
     raise Netsm4Error(
-        f"{path} {'has been edited' if edited else 'is already there'}, and would be lost; "
-        f"move it or give another --out or path{'' if force is None else ', or add --force'}"
+        f"{path} {state}, and would be lost; move it, or choose another place for the "
+        f"output{otherwise}"
     )
 
 

@@ -25,7 +25,7 @@ _WRITER = "reproduce"
 
 @dataclass(frozen=True)
 class Reproduction:
-    """`changed` names the files of fresh rows that are not as the package ships them."""
+    """What a run made. `changed` names the fresh CSVs that differ from the shipped ones."""
 
     report: Report
     index: Path

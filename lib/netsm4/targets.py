@@ -67,19 +67,19 @@ TOFINO2 = Target(
     tagalong_containers={},
 )
 TARGETS = {target.name: target for target in (TOFINO1, TOFINO2)}
-# The digit of a rate or a count, as in "Tofino 6.4T" or "Tofino 2 pipes", is no generation.
+# The digit of a rate or a count, as in "Tofino 6.4T" or "Tofino 2 pipes", does not name the chip.
 _GENERATION = r"[\s_™®-]*(\d|ii\b)(?![\dx×]|\.[1-9]|\W?pipe|\W?port)"
 _IN_WORDS = re.compile(rf"(?<![a-z])(?:(?:tofino|tf)(?:{_GENERATION}|(?![a-z]))|t(2?)na\b)")
 
 
 def tofino_in(text: str) -> str | None:
-    """The Tofino that a person's words name, spelt as a target. It may be none of TARGETS."""
+    """Return the target's name for the Tofino that a text names, even if we lack that target."""
     found = ["".join(groups).replace("ii", "2") for groups in _IN_WORDS.findall(text.lower())]
     return f"tofino{max(found) or 1}" if found else None
 
 
 def get_target(name: str) -> Target:
-    """The chip of that name, however its letters and spaces are typed."""
+    """Find a chip by its name, in any letter case and with any spacing."""
     wanted = "".join(filter(str.isalnum, name.lower()))
     if target := TARGETS.get("tofino1" if wanted == "tofino" else wanted):
         return target

@@ -168,7 +168,7 @@ def test_unprotected_traffic_is_unchanged_even_if_it_looks_like_ciphertext(traff
         (("--hex", "00" * 114), "steps of 64"),
         (("--hex", "00" * 64, "--nonce", "00" * 8), "12 bytes"),
         (("--hex", "00" * 64, "--decrypt"), "--nonce"),
-        (("--hex", "00" * 64, "--nonce", "00" * 12, "--counter", 1 << 32), "--counter"),
+        (("--hex", "00" * 64, "--nonce", "00" * 12, "--counter", 1 << 32), "counter must"),
     ],
     ids=["ragged", "short nonce", "no nonce", "wide counter"],
 )

@@ -200,7 +200,7 @@ def test_run_decrypts_its_own_output_and_names_a_failed_tag(cli, reference):
     assert json.loads(cli(*run, sealed, "--decrypt").out)["output"] == b"hello".hex()
     for data, more, mend in (
         (xored(bytes.fromhex(sealed), 20, [1]).hex(), (), "auth_failed"),
-        (sealed[30:], (), "header included"),
+        (sealed[30:], (), "with the header"),
         (sealed, ("--nonce", "00" * 12), NONCE.hex()),
     ):
         ran = cli(*run, data, "--decrypt", *more)

@@ -95,5 +95,5 @@ def test_a_failing_notebook_fails_the_reproduction_but_keeps_the_report(
 def test_reproduce_leaves_a_users_own_page_alone(tmp_path, cli):
     (tmp_path / "index.html").write_text("mine")
     ran = cli("reproduce", "--out", tmp_path)
-    assert ran.code == 2 and "another --out" in ran.err
+    assert ran.code == 2 and "would be lost" in ran.err
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

@@ -76,7 +76,7 @@ def test_the_same_round_serves_counter_mode(package):
     [
         ("raise ValueError('two\\nlines')", "other_plug_in.py:3: ValueError: two lines"),
         ("import sys; sys.exit(3)", "SystemExit: 3"),
-        ("X = 1", "offers a int"),
+        ("X = 1", "gives int, not a Program"),
         ("X = get_program('sm4-fast')", "there is a program sm4-fast already"),
         ("from netsm4_my_toy import PROGRAM as X", "there is a program my-toy already"),
         ("X = replace(get_program('sm4-fast'), name='../x')", "cannot name a program"),
@@ -119,7 +119,7 @@ def test_a_combination_that_cannot_be_built_says_why():
     for why, program, change in [
         ("takes a BlockCipher", fast, {"cipher": get_program("chacha20").cipher}),
         ("whole groups", fast, {"payload_sizes": range(16, 385, 16)}),
-        ("blocks are a power of two", fast, {"cipher": replace(fast.cipher, blocks=3)}),
+        ("to be a power of two", fast, {"cipher": replace(fast.cipher, blocks=3)}),
         ("at most 320 bytes", get_program("sm4-ctr"), {"payload_sizes": range(322)}),
         ("two passes", aes, {"cipher": replace(aes.cipher, ingress_rounds=10)}),
         ("blocks=4", aes, {"framing": Stream()}),

@@ -47,7 +47,7 @@ def test_a_drawn_nonce_is_printed_so_that_the_message_can_be_decrypted(cli, monk
         (["sm4-4x2", "--key", KEY, "--hex", "hello"], "--hex is not hexadecimal"),
         (["sm4-4x2", "--key", KEY, "--hex", KEY * 4, "--nonce", KEY], "takes no nonce"),
         (["sm4-ctr", "--key", KEY, "--hex", "00", "--decrypt"], "--nonce"),
-        (["sm4-ctr", "--key", KEY, "--hex", "00", "--counter", "1"], "--counter"),
+        (["sm4-ctr", "--key", KEY, "--hex", "00", "--counter", "1"], "with a nonce"),
         (["sipid", "--key", KEY[:16], "--hex", KEY, "--decrypt"], "does not decrypt"),
         (["sm5", "--key", KEY, "--hex", KEY], "there is no program 'sm5'"),
         (["absent.p4", "--key", KEY, "--hex", KEY], "absent.p4"),

@@ -115,7 +115,9 @@ class Exhibit:
     def figure(self) -> Figure:
         """Return a new matplotlib figure in the report's style, to change, resize or save."""
         if self.draw is None:
-            raise Netsm4Error(f"{self.name} is a table; use its rows")
+            raise Netsm4Error(
+                f"{self.name} is a table, so it has no figure; use its table() or its rows"
+            )
         with styled(math=False):
             figure = PaperFigure()
             self.draw(figure)
@@ -218,8 +220,8 @@ def drawn(name: str, chart: Chart, *columns: str, **words: Any) -> Exhibit:
     chart = replace(chart, points=series.in_order(chart.points, chart.x))
     if (count := chart.chosen()["name"].nunique()) > MOST_SERIES:
         raise Crowded(
-            f"{count} series, and a figure holds {MOST_SERIES}; analyze fewer files at once, or "
-            "give --column NAME=note for a column that is only a remark"
+            f"there are {count} series, and a figure holds at most {MOST_SERIES}; analyze fewer "
+            "files at once, or give --column NAME=note for a column that is only a remark"
         )
     table = tabled(name, chart.points, "program", chart.x, chart.y, "source", *columns, **words)
     return replace(table, draw=chart.draw, chart=chart)

@@ -24,7 +24,7 @@ _NEIGHBOURS = {"README": "The manual", "notebooks/00-index": "The course"}
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """`sections` holds the figures and tables, and `skipped` says by name why the rest are not."""
+    """A report. `sections` has its figures and tables, and `skipped` says what others lack."""
 
     evidence: Evidence
     sections: dict[str, list[Exhibit]]

@@ -27,7 +27,7 @@ class Look:
     colour: str = ""
 
 
-# These series are no program of ours.
+# These series do not come from any program of ours.
 _LOOKS = {
     "nic-forward": Look("NIC, forwarding", BLACK),
     "nic-enc": Look("ENC", BLUE),

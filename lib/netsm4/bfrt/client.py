@@ -35,7 +35,7 @@ class WriteError(Netsm4Error):
         self.written, self.failures = written, failures
 
     def __reduce__(self) -> tuple[type, tuple[str, int, Sequence[Failure]]]:
-        """Let it be pickled, as it is when it comes from another process."""
+        """Let the error be pickled, so that it can come from another process."""
         return type(self), (str(self), self.written, self.failures)
 
 
@@ -86,7 +86,7 @@ class Client:
         self._write(pb.Update.DELETE, self._keys(entries), allow=allow)
 
     def clear(self, table: str) -> None:
-        """Empty a table and reset its default action, or set a counter or register to its start."""
+        """Empty a table and reset its default action, or reset a counter's or register's cells."""
         request = self._session.request(pb.WriteRequest)
         update = request.updates.add(type=pb.Update.DELETE)
         update.entity.table_entry.table_id = self.schema.table(table).id
@@ -103,8 +103,7 @@ class Client:
                 self._expect(f"sync {table}", self._session.write(request))
 
     def read(self, table: str, pipe: int | None = None) -> list[Entry]:
-        """A table's entries, without the default. With no `pipe`, counters are summed over the
-        pipes, and each value of a register is a list with one number for each pipe."""
+        """Read all of a table's entries except the default."""
         request = self._session.request(pb.ReadRequest, pipe)
         request.entities.add().table_entry.table_id = self.schema.table(table).id
         found, errors = self._receive(request)
@@ -112,7 +111,7 @@ class Client:
         return [entry for entry in found if entry.key]
 
     def get(self, entries: Iterable[Entry], pipe: int | None = None) -> list[Entry]:
-        """What the switch holds under these entries' keys, leaving out those that it lacks.
+        """Read what the switch holds under these entries' keys, and leave out those that it lacks.
 
         Counters and registers come straight from the chip, and need no `sync`.
         """
@@ -131,9 +130,9 @@ class Client:
         return held
 
     def unlike(self, entries: Iterable[Entry]) -> list[Entry]:
-        """Read back: those of `entries` that the switch lacks, or holds with other contents.
+        """Return those of `entries` that the switch lacks, or holds with other contents.
 
-        Of entries with one key, the last counts. A Fresh value equals any.
+        If several entries have the same key, the last one counts. A Fresh value equals any value.
         """
         wanted: dict[str, dict[object, Entry]] = defaultdict(dict)
         wrong: list[Entry] = []
@@ -150,7 +149,7 @@ class Client:
         return wrong
 
     def _put(self, entries: list[Entry]) -> None:
-        """A block comes alone, so that only one at a time is expanded."""
+        """Add or modify entries. An EntryBlock comes alone, so one is expanded at a time."""
         existing = self._write(pb.Update.INSERT, expanded(entries), allow="ALREADY_EXISTS")
         self._write(pb.Update.MODIFY, existing)
 
@@ -174,7 +173,7 @@ class Client:
     def _write(
         self, kind: int, entries: list[Entry], allow: str | None = None, pipe: int | None = None
     ) -> list[Entry]:
-        """Send in batches. Return the entries that failed with the code that is allowed."""
+        """Send entries in batches, and return those that failed with the status code `allow`."""
         allowed: list[Entry] = []
         written, tables = 0, self.schema.tables
         for batch in _batches(entries):

@@ -1,4 +1,4 @@
-"""Entries to and from BF Runtime's messages. The client and the server both use it."""
+"""Convert entries to and from BF Runtime's messages, for both the client and the server."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -94,7 +94,7 @@ class Decoder:
         return key, priority
 
     def entry(self, message: Message, per_pipe: bool = False) -> Entry:
-        """With `per_pipe`, a register's values are gathered into lists."""
+        """Decode one entry. With `per_pipe`, gather a register's values into lists."""
         table, given = self._table, message.data
         known = self._actions.get(given.action_id)
         if known is None:

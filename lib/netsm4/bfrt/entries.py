@@ -63,9 +63,10 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class EntryBlock(Entry):
-    """Many exact entries with one table and action. Each field holds a tuple, with a number each.
+    """Many exact entries of one table and action. Each field is a tuple with a number for each.
 
-    It stands in a list of entries for all of them, at a small part of their cost.
+    In a list of entries, one block stands for all of its entries, and takes far less time and
+    memory.
     """
 
     key: Mapping[str, Any] = field(repr=False)
@@ -82,12 +83,12 @@ class EntryBlock(Entry):
 
 
 def expanded(entries: Iterable[Entry]) -> list[Entry]:
-    """The same entries, with those of each block one by one."""
+    """Return the same entries, with each EntryBlock replaced by its single entries."""
     return [each for entry in entries for each in entry.entries()]
 
 
 def drawn(entry: Entry) -> Entry:
-    """The entry with a new random number for each Fresh value."""
+    """Return the entry with a new random number in place of each Fresh value."""
     if Fresh not in map(type, entry.data.values()):
         return entry
     fresh = {n: secrets.randbits(v.bits) for n, v in entry.data.items() if isinstance(v, Fresh)}
@@ -95,5 +96,5 @@ def drawn(entry: Entry) -> Entry:
 
 
 def place(entry: Entry) -> object:
-    """What two entries share if one overwrites the other. Both must have every key field."""
+    """Return what two entries share if one overwrites the other. Both need every key field."""
     return entry.table, frozenset(entry.key.items()), entry.priority

@@ -32,7 +32,7 @@ class EntriesFile:
 
 
 def entries_text(file: EntriesFile) -> str:
-    """JSON with one entry to a line."""
+    """Write the file's text as JSON, with one entry on each line."""
     blocks = any(isinstance(entry, EntryBlock) for entry in file.entries)
     number = WITH_BLOCKS if blocks else FORMAT
     head = {"format": number, "program": file.program, "loop_ports": list(file.loop_ports)}
@@ -42,7 +42,7 @@ def entries_text(file: EntriesFile) -> str:
 
 
 def entry_lines(entries: Sequence[Entry]) -> Iterator[str]:
-    """Each entry as one line of JSON."""
+    """Write each entry as one line of JSON."""
     for entry in entries:
         yield json.dumps(
             {
@@ -68,7 +68,7 @@ def _plain(value: Any) -> Any:
 
 
 def read_entries(path: Paths) -> EntriesFile:
-    """Check the file's form. Its names and widths are checked by whoever loads it."""
+    """Read an entries file and check its form. Its names and widths are checked at loading."""
     path = as_path(path)
     with path.open("rb") as stream:
         content = stream.read(MAX_BYTES + 1)
@@ -100,7 +100,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _members(value: Any, **types: type) -> dict[str, Any]:
-    """An object's members, without those that are null. Names may be in either case."""
+    """Return a JSON object's members that are not null. Their names may be in either case."""
     if not isinstance(value, dict):
         raise Netsm4Error(f"expected an object with {', '.join(types)}")
     given = {name.strip().lower(): item for name, item in value.items() if item is not None}
@@ -166,7 +166,7 @@ def _match(match: Any, name: str) -> Match:
 
 
 def _datum(value: Any, name: str) -> Any:
-    """Only the chip's own fields, whose names begin with $, hold lists, words and fractions."""
+    """Read a data field. Only a name that begins with $ may hold a list, a word or a fraction."""
     if name.startswith("$"):
         if isinstance(value, list):
             return list(_numbers(value, name))
@@ -180,14 +180,15 @@ def _datum(value: Any, name: str) -> Any:
 
 
 def _number(value: Any, name: str) -> int:
-    """The message leaves the value out: it may be key material."""
+    """Read a number or an address. An error leaves the value out, since it may be part of a key."""
     if isinstance(value, float) and value.is_integer() and value < _EXACT_IN_JSON:
         value = int(value)
     elif isinstance(value, str) and len(value) <= _MAX_BITS:
         value = _from_text(value.strip())
     if not isinstance(value, int) or value >> _MAX_BITS:
         raise Netsm4Error(
-            f'{name[:80]!r} must be a whole number from 0, such as 42 or "0x2a", or an address'
+            f'{name[:80]!r} must be a whole number of 0 or more, such as 42 or "0x2a", or an '
+            "address"
         )
     return int(value)
 

@@ -7,5 +7,5 @@ GENERATOR_HEADER_BYTES = 6
 
 
 def table_prefix(target: Target) -> str:
-    """What the names of most fixed tables begin with: tf1 or tf2."""
+    """Return tf1 or tf2, with which the names of most of this chip's fixed tables begin."""
     return target.name.replace("tofino", "tf")

@@ -46,7 +46,7 @@ CALLS: dict[str, tuple[str, Message, Message]] = {
 
 
 def pack_errors(summary: str, errors: list[Message]) -> tuple[tuple[str, bytes]]:
-    """The trailer of a batch that failed: one Error for each item, the good ones included."""
+    """Make the gRPC trailer of a failed batch. It has an Error for every item, even a good one."""
     status = pb.Status(code=2, message=summary)
     for error in errors:
         status.details.add(type_url=_ERROR_URL, value=error.SerializeToString())
@@ -54,7 +54,7 @@ def pack_errors(summary: str, errors: list[Message]) -> tuple[tuple[str, bytes]]
 
 
 def unpack_errors(trailers: Any) -> dict[int, Message]:
-    """The Errors in a call's trailers, by the index of the item that failed."""
+    """Read the Errors in a call's gRPC trailers, by the index of the item that failed."""
     status = pb.Status.FromString(dict(trailers or ()).get(_DETAILS, b""))
     errors = (pb.Error.FromString(detail.value) for detail in status.details)
     return {index: error for index, error in enumerate(errors) if error.canonical_code}

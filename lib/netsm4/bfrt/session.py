@@ -193,5 +193,5 @@ class WrongProgram(Netsm4Error):
 
 
 def _spelling(program: str) -> str:
-    """The SDE's build scripts take no hyphen in a name, so sm4_4x2 is sm4-4x2."""
+    """Normalise a program's name. The SDE's scripts take no hyphen, so sm4_4x2 is sm4-4x2."""
     return program.lower().replace("_", "-")

@@ -9,7 +9,7 @@ ROUNDS = {16: 10, 24: 12, 32: 14}  # by the key's length in bytes
 
 
 def xtime(a: int) -> int:
-    """a times x in GF(2^8), modulo x^8 + x^4 + x^3 + x + 1."""
+    """Multiply a by x in GF(2^8), modulo x^8 + x^4 + x^3 + x + 1."""
     return a << 1 ^ (0x11B if a & 0x80 else 0)
 
 
@@ -30,7 +30,7 @@ SBOX = _sbox()
 
 
 def _t_table(row: int) -> tuple[int, ...]:
-    """What a byte in `row` adds to its column through SubBytes and MixColumns."""
+    """Tabulate what a byte in `row` adds to its column through SubBytes and MixColumns."""
     columns = (bytes([xtime(s), s, s, xtime(s) ^ s]) for s in SBOX)
     return tuple(int.from_bytes(column[-row:] + column[:-row], "big") for column in columns)
 
@@ -39,7 +39,7 @@ T = tuple(_t_table(row) for row in range(4))
 
 
 def round_keys(secret: bytes) -> list[bytes]:
-    """KeyExpansion: 16 bytes for each round, and 16 more for the closing AddRoundKey."""
+    """Expand a key into 16 bytes for each round, and 16 more for the closing AddRoundKey."""
     if len(secret) not in ROUNDS:
         raise Netsm4Error(f"an AES key has 16, 24 or 32 bytes, not {len(secret)}")
     size, expanded, rcon = len(secret), secret, 1
@@ -56,7 +56,7 @@ def round_keys(secret: bytes) -> list[bytes]:
 
 
 def scrambled_table(keys: list[bytes], number: int, column: int, row: int) -> list[int]:
-    """The table for one byte of the state in round `number`, counted from 0.
+    """Make the table for one byte of the state in round `number`, counted from 0.
 
     Entry `a` is what that byte, if it is `a`, adds to column `(column - row) % 4` of the next
     state. The last round has no MixColumns, and takes the closing round key into its outputs.

@@ -17,7 +17,7 @@ DIAGONALS = ((0, 5, 10, 15), (1, 6, 11, 12), (2, 7, 8, 13), (3, 4, 9, 14))
 
 
 def words(data: bytes) -> tuple[int, ...]:
-    """ChaCha reads bytes as little-endian words."""
+    """Read bytes as little-endian words, as ChaCha does."""
     return struct.unpack(f"<{len(data) // 4}I", data)
 
 
@@ -25,10 +25,10 @@ SIGMA = words(b"expand 32-byte k")
 
 
 def halves_swapped(word: int) -> int:
-    """The word with its halves exchanged: step 3 of a quarter round."""
+    """Exchange the halves of a word, which is step 3 of a quarter round."""
     return rotl(word, 16)
 
 
 def first_sums(key: bytes) -> list[int]:
-    """Each column's `a` after step 1 of round 1, `a += b`: a constant plus a word of the key."""
+    """Compute each column's `a` after the first step, which adds a key word to a constant."""
     return [(sigma + k) & 0xFFFFFFFF for sigma, k in zip(SIGMA, words(key[:16]), strict=True)]

@@ -31,7 +31,7 @@ def _top(
         bool, typer.Option("--version", callback=_show_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """SM4 inside a Tofino switch: generate the P4, run it, and redraw the paper's figures.
+    """Run the SM4 cipher inside a Tofino switch, or a software one, and check the NET-SM4 paper.
 
     Example: netsm4 reproduce --out results
     """

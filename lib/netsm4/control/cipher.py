@@ -62,8 +62,8 @@ def _check_program(client: Client, program: Program, names: set[str]) -> None:
     else:
         return
     raise WrongProgram(
-        f"the switch at {client.address} runs {client.program}, not {program.name}{why}; "
-        f"restart it with {program.name}, or name its cipher as the testbed file's program"
+        f"the switch at {client.address} runs {client.program}, not {program.name}{why}; restart "
+        f"it with {program.name}, or set `program` in the testbed file to the cipher that it runs"
     )
 
 

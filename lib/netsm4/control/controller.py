@@ -109,7 +109,7 @@ def write(client: Client, wanted: list[Entry], read_back: bool = True) -> Loaded
     missing = set(map(id, found.missing))
     due = [entry for entry in wanted if id(entry) in missing or _is_drawn(entry)]
     try:
-        # A stale policy stays until its successor is in: a gap would pass traffic in clear.
+        # A stale policy stays until the new one is in, since a gap would pass traffic in clear.
         client.delete(entry for entry in found.stale if entry.priority is None)
         client.put(due)
         client.delete(entry for entry in found.stale if entry.priority is not None)
@@ -127,7 +127,7 @@ def load(client: Client, program: Program, site: Site, keys: Iterable[Key]) -> L
 
 
 def check_written(client: Client, written: list[Entry]) -> None:
-    """Read entries back, and refuse to go on if the switch holds any of them otherwise."""
+    """Read entries back, and refuse to go on if any of them differs in the switch."""
     if wrong := client.unlike(written):
         raise Netsm4Error(
             f"the switch at {client.address} does not hold {len(wrong)} of the entries just "

@@ -33,7 +33,7 @@ class Canvas:
         colour: str = GREY,
         **style: Any,
     ) -> None:
-        """`at` is left, top, width and height."""
+        """Draw a box. `at` gives its left edge, top edge, width and height."""
         x, y, width, height = at
         fill = to_rgba(colour, 0.08 if colour == GREY else 0.22)
         self.axes.add_artist(Rectangle((x, y), width, height, fc=fill, ec=colour, lw=0.6))
@@ -48,7 +48,7 @@ class Canvas:
 
 
 def diagram(title: str, height: float, draw: Callable[[Canvas], None], rows: Any = ()) -> Exhibit:
-    """A picture under its title, which shows itself in a notebook. `rows` is what it shows."""
+    """Make a picture with a title, which shows itself in a notebook. `rows` is what it shows."""
 
     def titled(figure: Figure) -> None:
         canvas = Canvas(figure, height)

@@ -20,7 +20,7 @@ _GROUP_COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PINK, SKY)
 
 
 def overview(journey: Journey) -> Exhibit:
-    """Fig. 1: what the controller writes, and the parts that the packet met."""
+    """Draw Fig. 1: what the controller writes, and the parts that the packet met."""
     first, last = journey.passes[0], journey.passes[-1]
     # Some tables are met only in the first pass, and others only in the last.
     met = [step for step in (*first.steps, *last.steps) if step.table]
@@ -69,7 +69,7 @@ def overview(journey: Journey) -> Exhibit:
 
 
 def stage_schedule(schedule: Sequence[str], title: str, blocks: int = 1) -> Exhibit:
-    """Fig. 2: a round's assignments by stage, for blocks that go side by side."""
+    """Draw Fig. 2: a round's assignments by stage, for blocks that go side by side."""
     stages = [assignments(stage) for stage in schedule]
     tall = 1.35 * max(map(len, stages)) + 1.2
     left = 6 if blocks > 1 else 1
@@ -91,7 +91,7 @@ def stage_schedule(schedule: Sequence[str], title: str, blocks: int = 1) -> Exhi
 
 
 def header(journey: Journey) -> Exhibit:
-    """Fig. 3: the looping frame, with the ENC header and a block opened up."""
+    """Draw Fig. 3: the looping frame, with the fields of the ENC header and of one block."""
 
     def fields(kind: str) -> list[tuple[str, int]]:
         found = re.findall(r"bit<(\d+)> +(\w+);", declaration(journey.source, f"header {kind}"))
@@ -124,7 +124,7 @@ def header(journey: Journey) -> Exhibit:
 
 
 def rotation(journey: Journey) -> Exhibit:
-    """Fig. 4: the order of the groups after each rotation."""
+    """Draw Fig. 4: the order of the groups after each rotation."""
     last = len(journey.passes)
     firsts = range(1, last + 1, journey.cipher.passes_per_group)
     whens = {0: "as sent", **{n: f"from pass {n}" for n in firsts}, last + 1: "as it leaves"}
@@ -149,7 +149,7 @@ def rotation(journey: Journey) -> Exhibit:
 
 
 def forward_table(program: Program, size: int = 256) -> Exhibit:
-    """Fig. 5, of an as-published build: the entries that end a packet's looping, and the rest."""
+    """Draw Fig. 5: the entries by which a `-paper` build loops a packet or sends it on."""
     program.check_message(size)
     framing = cast(BareSm4, program.framing)
     last_pass = framing.narrow_match(program, framing.ends(program, size)[1])

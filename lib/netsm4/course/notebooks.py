@@ -49,12 +49,12 @@ class _ThisInterpreter(KernelSpecManager):
 
 
 def shipped() -> list[Path]:
-    """The course's notebooks, in order."""
+    """List the course's notebooks, in order."""
     return sorted(NOTEBOOKS.glob("[0-9][0-9]-*.ipynb"))
 
 
 def solutions() -> list[Path]:
-    """The solved exercises, which are kept apart from the course."""
+    """Find the solved exercises, which are kept apart from the course."""
     return sorted(NOTEBOOKS.glob("solutions/*.ipynb"))
 
 
@@ -99,7 +99,7 @@ def run(path: Path) -> Run:
 
 @contextmanager
 def running(paths: Iterable[Path]) -> Iterator[Iterator[Run]]:
-    """Start the notebooks, two at a time, and yield their runs in order. The caller may work on."""
+    """Run the notebooks, two at a time, and yield their runs in order, while the caller works."""
     pool = ThreadPoolExecutor(AT_ONCE)
     try:
         yield pool.map(run, paths)
@@ -108,7 +108,7 @@ def running(paths: Iterable[Path]) -> Iterator[Iterator[Run]]:
 
 
 def blemishes(notebook: NotebookNode) -> list[str]:
-    """What the outputs hold that belongs to one machine or one run."""
+    """Find anything in a notebook's outputs that belongs to one machine or one run."""
     folders = (gettempdir(), sys.prefix, NOTEBOOKS.parent, Path.home())
     paths = "|".join(re.escape(f"{folder}{os.sep}") for folder in folders)
     local = re.compile(rf"(?<![\w.])(?:{paths})\S*| at 0x[0-9a-fA-F]{{6,}}|127\.0\.0\.1:\d+")

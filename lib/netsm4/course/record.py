@@ -14,7 +14,7 @@ from netsm4.files import DATA, replacing, write_text
 
 
 def record_notebooks(paths: Sequence[Path]) -> list[str]:
-    """Store each notebook with new outputs. Say why, for each that is left as it was."""
+    """Store each notebook with new outputs, and give the reason for any that is not stored."""
     refused = []
     with notebooks.running(paths) as runs:
         for run in runs:

@@ -7,7 +7,11 @@ from netsm4.targets import TOFINO1, TOFINO2
 
 @dataclass(frozen=True)
 class Parameter:
-    """`solved_from` holds ids of data/published: a result that uses it cannot confirm those."""
+    """One parameter of the model.
+
+    `solved_from` has the ids of the published results from which its value was solved. The model
+    cannot confirm those results.
+    """
 
     name: str
     value: float

@@ -27,7 +27,7 @@ class NotUtf8(Damaged):
 
 
 class Record(NamedTuple):
-    """`length` is the frame's on the wire, and counts the `fcs` bytes that end it."""
+    """One captured frame. `length` is its size on the wire, including its last `fcs` bytes."""
 
     data: bytes
     length: int
@@ -37,7 +37,7 @@ class Record(NamedTuple):
 
 
 class Stream:
-    """A file for the two libraries, both of which end in silence inside a record."""
+    """A file that notices an end inside a record, which both libraries would pass over."""
 
     def __init__(self, file: BufferedIOBase) -> None:
         self._file, self._position, self._record_start = file, 0, 0
@@ -81,7 +81,7 @@ def pcap_records(stream: Stream) -> tuple[bool, Iterator[Record]]:
 
 
 def pcapng_records(stream: Stream) -> tuple[bool, Iterator[Record]]:
-    """Do the same for a pcapng file, any section of which may count in nanoseconds."""
+    """Say whether a pcapng file needs nanoseconds for its times, and give its records."""
 
     def records() -> Iterator[Record]:
         interfaces: list[_Interface] = []
@@ -113,7 +113,7 @@ class _Interface:
     def of(cls, block: Any) -> "_Interface":
         (resolution,) = block.options.get("if_tsresol", b"\x06")
         ticks = (2 if resolution & 0x80 else 10) ** (resolution & 0x7F)
-        # The specification counts it in bits and gives 4 as its example, so files do both.
+        # The specification counts the FCS in bits, but gives 4 as an example, so some use bytes.
         fcs = block.options.get("if_fcslen", 0)
         offset_ns = block.options.get("if_tsoffset", 0) * NS
         return cls(block.link_type, ticks, offset_ns, fcs if fcs < 8 else fcs // 8)

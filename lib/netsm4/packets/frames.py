@@ -55,7 +55,7 @@ def with_payload(frame: bytes, payload: bytes) -> bytes:
     """Put a UDP frame's headers around another payload. A zero UDP checksum stays zero."""
     at = offsets(frame)
     if at is None:
-        raise ValueError("not a UDP frame")
+        raise ValueError("this is not a UDP frame, so it has no payload to replace")
     ip, udp = bytearray(frame[at.ip : at.udp]), bytearray(frame[at.udp : at.udp + 8])
     udp[4:6] = length = (8 + len(payload)).to_bytes(2, "big")
     if at.version == 4:

@@ -24,7 +24,7 @@ def _linux_cooked_v2(data: bytes) -> bytes:
     return _from_cooked(data[12:20][: int.from_bytes(data[11:12])], data[:2], data[20:])
 
 
-# By the link types of tcpdump.org/linktypes.html.
+# The keys are the link types of tcpdump.org/linktypes.html.
 AS_ETHERNET: dict[int, Callable[[bytes], bytes]] = {
     ETHERNET: bytes,
     **dict.fromkeys((0, 108), lambda data: _from_ip(data[4:])),  # BSD's loopback

@@ -14,7 +14,7 @@ _OURS = {program.name: program for family in _FAMILIES for program in family.PRO
 _EXPERIMENTS = {program.name: program for program in sm4.EXPERIMENTS}
 SHIPPED = _OURS | _EXPERIMENTS
 
-# Ours and the plug-ins. It is made on first use, since a plug-in imports this package itself.
+# PROGRAMS has our programs and the plug-ins. It is made on first use, since a plug-in imports it.
 PROGRAMS: dict[str, Program]
 
 
@@ -44,5 +44,8 @@ def get_program(name: str, target: str | Target = TOFINO1) -> Program:
     chip = get_target(target) if isinstance(target, str) else target
     if chip not in program.targets:
         ported = [other.name for other in named_programs().values() if chip in other.targets]
-        raise Netsm4Error(f"{plain} is not ported to {chip.label}; these are: {', '.join(ported)}")
+        raise Netsm4Error(
+            f"{plain} is not ported to {chip.label}; the programs for that chip are "
+            f"{', '.join(ported)}"
+        )
     return replace(program, name=wanted, timed=wanted != plain, target=chip)

@@ -1,4 +1,4 @@
-"""Each paper's design in the bare framing. These builds decide the papers' claims."""
+"""The `-paper` builds, which hold each paper's design and nothing else, and decide its claims."""
 
 from dataclasses import replace
 

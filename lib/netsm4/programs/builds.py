@@ -1,4 +1,4 @@
-"""The names of the builds that hold a cipher beside something else, as the records know them."""
+"""Name and find the builds that hold a cipher beside a router or the reference switch."""
 
 from dataclasses import replace
 

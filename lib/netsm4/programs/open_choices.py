@@ -18,8 +18,11 @@ from netsm4.programs.framings.bare.sm4 import ENC, BareSm4
 
 @dataclass(frozen=True)
 class Choice:
-    """`change(program, cost, n)` is a packet's cost had the choice been `ours + n`. A choice with
-    none moves only the chip's resources, which only the compiler can count."""
+    """One thing that a paper leaves open, with our value and its plausible range.
+
+    `change(program, cost, n)` gives a packet's cost if the choice had been `ours + n`. A choice
+    with no `change` affects only the chip's resources, which only the compiler can count.
+    """
 
     name: str
     framings: tuple[type[Bare], ...]

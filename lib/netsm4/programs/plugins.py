@@ -12,7 +12,7 @@ from netsm4.programs.common.program import Program
 from netsm4.programs.timed import is_timed
 
 GROUP = "netsm4.programs"
-# It also names files, a Python package and a P4 program.
+# A program's name also names files, a Python package and a P4 program.
 _NAME = re.compile(r"[a-z][a-z0-9]*([-_][a-z0-9]+)*")
 _LONGEST_NAME = 32
 
@@ -62,7 +62,7 @@ def _explained(error: BaseException, module: str) -> str:
 def _check(program: object, taken: Collection[str]) -> None:
     """Find a program's faults now, so that they do not interrupt a run of all programs."""
     if not isinstance(program, Program):
-        raise Netsm4Error(f"it offers a {type(program).__name__}, and must offer a Program")
+        raise Netsm4Error(f"its entry point gives {type(program).__name__}, not a Program")
     check_name(program.name, taken)
     program.p4()
     loading_entries(program, bytes(range(program.key_bytes)))

@@ -12,25 +12,29 @@ FORMAT = 1
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
-    """`{"format": 1, "files": {name: {"command": ...}}}`, with no files if there is none yet."""
+    """Read a folder's manifest, or return an empty one if there is none yet.
+
+    Its form is `{"format": 1, "files": {name: {"command": ...}}}`.
+    """
     path = folder / NAME
     if not path.exists():
         return {"format": FORMAT, "files": {}}
     try:
         manifest = json.loads(path.read_text(encoding="utf-8-sig"))
     except (ValueError, RecursionError) as error:
-        raise Netsm4Error(f"{path}: not JSON ({error}); mend it, or use another folder") from None
+        raise Netsm4Error(f"{path} is not JSON ({error}); fix it, or use another folder") from None
     if not isinstance(manifest, dict) or not isinstance(manifest.get("files"), dict):
-        raise Netsm4Error(f"{path}: not a manifest of netsm4; use another folder")
+        raise Netsm4Error(f"{path} is not a manifest that netsm4 wrote; use another folder")
     if manifest.get("format") != FORMAT:
         raise Netsm4Error(
-            f"{path}: format {manifest.get('format')!r}, and this netsm4 reads {FORMAT}; upgrade it"
+            f"{path} has format {manifest.get('format')!r}, but this version of netsm4 reads "
+            f"format {FORMAT}; upgrade netsm4"
         )
     return manifest
 
 
 def record(folder: Path, filename: str, command: str | None, **details: Any) -> None:
-    """Say how one file is remade (`None`: it is typed in), and keep what is said of the others."""
+    """Record the command that remakes one file, or None if it is typed in. Keep other records."""
     manifest = read_manifest(folder)
     files = {**manifest["files"], filename: {"command": command, **details}}
     manifest["files"] = dict(sorted(files.items()))

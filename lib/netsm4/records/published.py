@@ -9,7 +9,10 @@ _COLUMNS = [column.name for column in FORMATS["numbers"].columns] + ["file", "li
 
 
 def numbers(records: Records) -> pd.DataFrame:
-    """Indexed by id. A cell of a resource table is `ROW.COLUMN`, such as `sm4.table2.4x2.sram`."""
+    """Return every published number, indexed by its id.
+
+    The id of a cell in a resource table is `ROW.COLUMN`, such as `sm4.table2.4x2.sram`.
+    """
     rates, keys, resources = records["throughput"], records["keys"], records["resources"]
     periods = records["periods"]
     parts = [

@@ -30,7 +30,7 @@ def write_csv(
 
 
 def csv_text(rows: Rows, columns: Sequence[str] | None = None) -> str:
-    """The text that `write_csv` writes."""
+    """Return the text that `write_csv` would write."""
     table: list[Mapping[Any, Any]] = list(
         rows.to_dict("records") if isinstance(rows, pd.DataFrame) else rows
     )
@@ -46,12 +46,12 @@ def csv_text(rows: Rows, columns: Sequence[str] | None = None) -> str:
 
 
 def guarded(text: str) -> str:
-    """Text with an apostrophe before it, if a spreadsheet would run it."""
+    """Put an apostrophe before a text that a spreadsheet would run as a formula."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def unguarded(cell: str) -> str:
-    """Text without the apostrophe that kept a spreadsheet from running it."""
+    """Remove the apostrophe that kept a spreadsheet from running a text."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 

@@ -62,7 +62,7 @@ def driver_capacity(program: Program, build: Build) -> Capacity:
     if program.keys > len(SWITCH_IDS) and not program.epoch_entries(SWITCH_IDS[0], 1):
         raise Netsm4Error(
             f"{program.name} has no key epochs, so it takes one key for each of "
-            f"{len(SWITCH_IDS):,} switch ids; ask for no more"
+            f"{len(SWITCH_IDS):,} switch ids; ask for at most that many keys"
         )
     with chip_model(build), Client(ADDRESS, program.name) as client:
         return fill(client, program)

@@ -97,7 +97,7 @@ def build_for_model(program: Program, out: Path) -> Build:
 def text_for_model(
     name: str, source: str, out: Path, target: Target = TOFINO1, includes: Path | None = None
 ) -> Build:
-    """The same for any P4 text."""
+    """Check the machine, and compile any P4 text unless `out` holds its build."""
     check_machine()
     build = compile_p4(name, source, out, target=target, includes=includes)
     if not build.fits:
@@ -151,7 +151,7 @@ def _device_is_ready() -> bool:
 
 @contextmanager
 def chip_model(build: Build, *, trace: bool = False) -> Iterator[ChipModel]:
-    """A freshly started switch with empty tables. `trace` logs each table's work."""
+    """Start the model and the driver with empty tables. `trace` logs each table's work."""
     print(f"Starting Intel's model and bf_switchd with {build.name}.", file=sys.stderr)
     folder = build.folder / "model"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # A trace shows the entries' keys.
@@ -175,7 +175,7 @@ def chip_model(build: Build, *, trace: bool = False) -> Iterator[ChipModel]:
         while not _device_is_ready():
             model.check_running()
             if time.monotonic() > deadline:
-                raise Netsm4Error(f"bf_switchd did not get ready; read the logs in {folder}")
+                raise Netsm4Error(f"bf_switchd did not become ready; read the logs in {folder}")
             time.sleep(0.25)
         yield model
 

@@ -111,7 +111,7 @@ def _check_compiler(compiler: str, out: Path) -> None:
             )
         assembly = build.pipelines[0] / f"{canary.NAME}.bfa"
         if lost := canary.lost_cases(assembly.read_text(encoding="utf-8")):
-            (build.folder / _STAMP).unlink()  # A mended compiler may give the same version.
+            (build.folder / _STAMP).unlink()  # A fixed compiler may give the same version.
             raise Netsm4Error(
                 f"{compiler} miscompiles parsers: {assembly} does not test for "
                 f"{', '.join(lost)}, so no build of it would work. docs/compiler.md has the fix"

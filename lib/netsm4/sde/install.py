@@ -30,7 +30,7 @@ def tool_environment() -> dict[str, str]:
     """Make the environment in which the SDE's own scripts start the model and the driver."""
     root = install_folder()
     environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTHON")}
-    # The driver's Python looks for its packages beside the first python3 on PATH: not ours.
+    # The driver's Python looks for its packages beside the first python3 on PATH, so hide ours.
     ours = Path(sys.executable).parent if sys.prefix != sys.base_prefix else None
     for name, folder in (("PATH", "bin"), ("LD_LIBRARY_PATH", "lib")):
         others = [one for one in os.getenv(name, "").split(os.pathsep) if one and Path(one) != ours]

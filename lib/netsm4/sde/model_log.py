@@ -22,7 +22,7 @@ from netsm4.sde.schemas import PROGRAM_KINDS, schema_differences
 
 
 def model_log(build: Build, windows: Sequence[Window], seen: Observed, **details: str) -> Log:
-    """Record what went in and what the model gave back. Nothing from software is kept."""
+    """Record the frames that went into the model, and all that the model gave back."""
     compiled = json.loads((build.outputs / "bfrt.json").read_bytes())
     tables = [table for table in compiled["tables"] if table["table_type"] in PROGRAM_KINDS]
     return {

@@ -139,15 +139,19 @@ def _lines(path: Path) -> Iterator[tuple[int, Row]]:
             reader = csv.reader(stream)
             header = next(reader, [])
             if header == file.old_columns:
-                raise Netsm4Error(f"{path}: recorded by a release that kept no logs; record again")
+                raise Netsm4Error(
+                    f"{path} was recorded by a release that kept no logs; record it again"
+                )
             if header != file.columns:
                 raise Netsm4Error(f"{path}:1: the header is not {','.join(file.columns)}")
             for cells in filter(None, reader):
                 if len(cells) != len(header):
-                    raise Netsm4Error(f"{path}:{reader.line_num}: not {len(header)} cells")
+                    raise Netsm4Error(
+                        f"{path}:{reader.line_num}: this row does not have {len(header)} cells"
+                    )
                 yield reader.line_num, dict(zip(header, cells, strict=True))
     except (UnicodeDecodeError, csv.Error) as error:
-        raise Netsm4Error(f"{path}: not a CSV in UTF-8 ({error})") from None
+        raise Netsm4Error(f"{path} is not a CSV in UTF-8 ({error})") from None
 
 
 def _check_manifest(folder: Path, found: Verification) -> None:

@@ -95,7 +95,7 @@ def _routes(site: Site) -> Iterator[_Remark]:
 
 
 def _connectors(spec: SwitchSpec) -> Iterator[_Remark]:
-    """Note a port on the upper four lanes of one of Tofino 2's connectors, which have eight."""
+    """Warn of a port on the upper four lanes of a Tofino 2 connector, which has eight."""
     for port in spec.front_ports("host", "link") if spec.kind == "tofino" else ():
         if port.port % CHIPS[spec.target].lanes >= _QSFP28_LANES and not port.loopback:
             yield (

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from netsm4.emulator.outcome import Departure
     from netsm4.emulator.switch import Switch
 
-# From linux/if_packet.h, linux/if_ether.h and asm/socket.h.
+# These constants are from linux/if_packet.h, linux/if_ether.h and asm/socket.h.
 _SOL_PACKET, _ADD_MEMBERSHIP, _AUXDATA, _PROMISCUOUS, _ALL_PROTOCOLS = 263, 1, 8, 1, 3
 _RCVBUFFORCE, _VLAN_VALID, _TPID_VALID = 33, 1 << 4, 1 << 6
 _GET_MTU, _MTU_REQUEST = 0x8921, struct.Struct("16si20x")  # SIOCGIFMTU, and its struct ifreq
@@ -147,7 +147,7 @@ def attach(switch: "Switch", interfaces: Mapping[int, str]) -> Iterator[threadin
                 for port, frames in wire.collect(1, 0.05).items():
                     # A veth leaves out the padding that a network card adds.
                     padded = [frame.ljust(SHORTEST_FRAME, b"\0") for frame in frames]
-                    # One by one, as in a chip, which finishes a packet long before the next comes.
+                    # Frames go one by one, since a chip finishes a packet long before the next.
                     _, outcome = switch.play(port, padded, [0] * len(padded))
                     send(wire, outcome.departures)
                 send(wire, switch.settle().departures)  # those that another thread has injected

@@ -1,8 +1,8 @@
 """Keep a key from being used again once a switch has forgotten its sequence numbers.
 
 A restart clears a switch's registers. Under the old key, a receiver would then accept recorded
-packets again, and a sender would repeat numbers that its peer drops. A switch counts as unbroken
-only while it holds both the key and a marker entry, which no exported file contains.
+packets again, and a sender would repeat numbers that its peer drops. We trust that a switch has not
+restarted only while it holds both the key and a marker entry, which no exported file contains.
 """
 
 import secrets

@@ -25,7 +25,7 @@ class Replayed:
 
 
 class _AllDropped(Exception):
-    """Leaves the output unwritten."""
+    """Every packet was dropped. Raising this leaves the output file unwritten."""
 
 
 def replay(

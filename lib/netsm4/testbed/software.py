@@ -142,7 +142,7 @@ def run_message(
     program.check_message(len(data), nonce, mode)
     fixed = [] if nonce is None else program.nonce_entries(nonce, counter)
     if nonce is None and counter:
-        raise Netsm4Error("--counter goes with a nonce; give --nonce too")
+        raise Netsm4Error("a counter can be given only together with a nonce")
     key = Key(secret)
     frame = program.link_frame(data, key, nonce) if decrypt else program.host_frame(data)
     with SoftwareSwitch(program, [key], source=source, filename=filename) as running:
@@ -168,4 +168,4 @@ def run_message(
 
 def check_direction(program: Program, decrypt: bool) -> None:
     if decrypt and not program.decrypts:
-        raise Netsm4Error(f"{program.name} does not decrypt; leave out --decrypt")
+        raise Netsm4Error(f"{program.name} does not decrypt; it works in only one direction")

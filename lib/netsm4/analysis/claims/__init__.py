@@ -48,7 +48,7 @@ HEADLINES = (
 
 @dataclass(frozen=True, eq=False)
 class Judged:
-    """`rows` is claims.csv. `skipped` says, by id, what each claim that is not in it lacks."""
+    """The verdicts. `rows` is claims.csv, and `skipped` says by id what each other claim lacks."""
 
     rows: pd.DataFrame
     skipped: dict[str, str]
@@ -56,17 +56,17 @@ class Judged:
 
     @property
     def touched(self) -> "Judged":
-        """Only the claims that the user's rows decide, or for which some of them were left out."""
+        """Keep the claims that the user's rows decide, or for which some were left out."""
         return Judged(self.rows[self.rows["id"].isin(self.touched_ids)], {}, self.touched_ids)
 
     @property
     def counts(self) -> dict[str, int]:
-        """How many rows have each verdict, errata included."""
+        """Count the rows that have each verdict, errata included."""
         return _counts(self.rows)
 
     @property
     def tallies(self) -> dict[str, dict[str, int]]:
-        """For each paper, how many results have each verdict, and how many `errata` stand."""
+        """Count each paper's results by verdict, and its `errata` that were borne out."""
         found = {}
         for paper in PAPERS:
             rows = self.rows[self.rows["paper"] == paper]

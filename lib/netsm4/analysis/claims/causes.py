@@ -25,7 +25,7 @@ _IDLE_EGRESS = (
     "takes 360 bits, or 5.9% of the PHV. The paper does not name its compiler."
 )
 
-# By design and column.
+# The causes are listed by design and by column of the resource table.
 CAUSES: dict[str, dict[str, str]] = {
     "sm4-4x2": _SM4,
     "sm4-2x2": _SM4,

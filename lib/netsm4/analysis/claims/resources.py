@@ -82,7 +82,7 @@ def _keys(facts: Facts, design: str) -> float:
 
 
 def _baseline_keys(facts: Facts, design: str, at_most: float) -> float:
-    """A count that is not known to be the limit cannot show that a baseline holds `at_most`."""
+    """Judge a baseline's number of keys. Only a known limit can show that it holds `at_most`."""
     with suppress(Skipped):
         if facts.source != "measured" and facts.resource(design, "keys") == 1:
             facts.trail.untested = (

@@ -11,7 +11,7 @@ from netsm4.analysis.evidence import STALE
 
 @dataclass(frozen=True)
 class Rule:
-    """`holds(ours, published)` decides the claim."""
+    """A tolerance. Its function `holds(ours, published)` decides a claim."""
 
     tolerance: str
     holds: Callable[[float, float], bool]
@@ -59,7 +59,10 @@ BUILT_SO = "We wrote our program to do this because the paper says so. It is no 
 
 @dataclass(frozen=True)
 class Claim:
-    """A number of data/published, named by `number` or else by `id`; or a yes, with its `section`.
+    """A statement in a paper that can be checked.
+
+    A claim about a number names its row of data/published by `number`, or else by `id`. A claim
+    that is true or false gives its `section` instead.
 
     `reason` says why our own result differs, or why there is none. `assumes` says what our result
     takes for granted. Both are left out beside a user's measurement, of which we cannot know them.

@@ -14,9 +14,10 @@ from netsm4.programs.open_choices import cost_range
 
 @dataclass(frozen=True)
 class Scenario:
-    """`choices` puts each of a build's open choices at that end of its plausible range.
+    """One set of assumptions under which the model is run.
 
-    `pipes_limit` keeps the unconfirmed cap: two pipes, each of which takes one pass a clock tick.
+    `choices` puts each of a build's open choices at that end of its plausible range. `pipes_limit`
+    keeps the unconfirmed cap of two pipes, each of which takes one pass in a clock tick.
     """
 
     choices: Literal["cheapest", "ours", "dearest"] = "ours"

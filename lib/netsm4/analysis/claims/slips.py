@@ -1,4 +1,4 @@
-"""Where NET-SM4's text and a correct implementation part ways, each tried as it is written."""
+"""The errata of NET-SM4. Each is checked by trying the paper's text as it is written."""
 
 import struct
 from collections.abc import Callable
@@ -62,7 +62,7 @@ def _equal_ports(facts: Facts) -> bool:
 
 
 def _one_build(facts: Facts) -> bool:
-    """Each T-table takes an SRAM for its values, and each key 32 words in each of two modes."""
+    """Check that the keys fit the SRAM left by the T-tables. A key is 32 words in each mode."""
     number = facts.number
     left = round(number("sm4.table2.4x2.sram") / 100 * _SRAMS - number("sm4.tables"))
     needed = number("sm4.4x2.keys") * 2 * sm4.ROUNDS * 32 / _SRAM_BITS

@@ -32,7 +32,7 @@ def _largest_gain(facts: Facts, theirs_of: Callable[[Facts], Series]) -> Span:
 
 
 def _aes(facts: Facts) -> Series:
-    """P4-AES takes one block. NET-SM4 compares with an extension to several, as our hardened is."""
+    """Use our hardened AES, since NET-SM4 compares with a P4-AES that takes several blocks."""
     return facts.hardened.rates("aes-256")
 
 
@@ -115,7 +115,7 @@ def _alike(facts: Facts, series_of: Callable[[str], Series], percent: float) -> 
 
 
 def _twice(facts: Facts) -> Span:
-    """The paper says "almost always", so the median over payloads stands for them."""
+    """Judge by the median over the payloads, since the paper says "almost always"."""
     rows = facts.at_each_size(facts.rates(SM4), facts.rates("sm4-4x1")).values()
     return combined(np.median, (two_rounds / one_round for two_rounds, one_round in rows))
 

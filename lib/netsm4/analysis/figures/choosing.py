@@ -59,7 +59,7 @@ def hardened(points: pd.DataFrame, *designs: str) -> pd.DataFrame:
 
 
 def whole_groups(points: pd.DataFrame) -> pd.DataFrame:
-    """Keep our modelled lines to the paper's payloads. Between them the true curve is a saw."""
+    """Keep modelled lines to the paper's payloads, since the true curve zigzags between them."""
     if "payload_bytes" not in points:
         return points
     ours = (points["source"] == "modelled") & points["program"].isin(KNOWN)

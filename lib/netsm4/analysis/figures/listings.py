@@ -1,4 +1,4 @@
-"""The user's own results, and every point that was read, whether or not a paper has its like."""
+"""Show the user's own results, and list every point that was read."""
 
 from dataclasses import replace
 

@@ -41,7 +41,7 @@ class _Command:
 
 
 class Node:
-    """Its children and commands are plain attributes, so that tab completion finds them."""
+    """A node of the tree. Its children and commands are plain attributes, for tab completion."""
 
     def __init__(self, path: str) -> None:
         self._path = path

@@ -22,7 +22,8 @@ Columns = Annotated[
     typer.Option(
         "--column",
         metavar="THEIRS=OURS",
-        help="Read a column under another name. THEIRS=note averages over that column.",
+        help="Read one of your columns under our name for it. With THEIRS=note, rows that "
+        "differ only in that column are averaged.",
     ),
 ]
 Settings = Annotated[
@@ -33,7 +34,8 @@ Wide = Annotated[
     str | None,
     typer.Option(
         metavar="RESULT",
-        help="Read a table with a column for each system or trial, each holding RESULT, e.g. gbps.",
+        help="Read a table that has a column for each system or trial. RESULT says what "
+        "those columns hold, such as gbps.",
     ),
 ]
 OneRun = Annotated[
@@ -88,7 +90,9 @@ def command(
     ] = False,
     baseline: Annotated[
         str | None,
-        typer.Option(metavar="PROGRAM", help="Add a table of each other program's gain over this."),
+        typer.Option(
+            metavar="PROGRAM", help="Add a table of every other program's gain over this program."
+        ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:

@@ -18,7 +18,7 @@ def command(
     out: Annotated[Path, typer.Option(help="The folder for the build and the logs.")],
     control_path: Annotated[
         Literal["grpc", "bfrt_python"] | None,
-        typer.Option(help="Load the entries only in this way, instead of in both."),
+        typer.Option(help="Load the entries only through this interface. The default is both."),
     ] = None,
     record: Annotated[
         Path | None, typer.Option(help="Also record the outcome and the frames in this folder.")

@@ -23,7 +23,9 @@ def command(
     ] = None,
     port: Annotated[
         int | None,
-        typer.Option(min=0, max=511, help="The port that packets enter: 0, or 8 on Tofino 2."),
+        typer.Option(
+            min=0, max=511, help="The port that packets enter. The default is 0, or 8 on Tofino 2."
+        ),
     ] = None,
     as_json: AsJson = False,
     target: SourceTarget = None,

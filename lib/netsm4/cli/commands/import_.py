@@ -22,10 +22,10 @@ def command(
         ),
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(help="The CSV to write; standard output if left out.")
+        Path | None, typer.Option(help="The CSV to write. The default is standard output.")
     ] = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Replace a CSV that came from elsewhere.")
+        bool, typer.Option("--force", help="Also replace a CSV that was not made from this log.")
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
@@ -49,7 +49,7 @@ def command(
     if out is not None:
         if out.exists() and out.samefile(log):
             raise Netsm4Error(f"{out} is the log itself; give --out another name")
-        # The rows of another log may be the only copy of their run, so they are not ours.
+        # The rows of another log may be the only copy of their run, so they are not replaced.
         writer = f"import-{hashlib.sha256(log.read_bytes()).hexdigest()[:12]}"
         write_files(out.parent, {out.name: text}, writer, force=force)
     if as_json:

@@ -28,7 +28,7 @@ _Drain = Annotated[
 
 @command.command()
 def make(path: TestbedFile, key_file: KeyFile = None) -> None:
-    """Draw a key for each direction that has none. Existing keys stay.
+    """Store a random key for each direction of a tunnel that has none. Existing keys stay.
 
     Example: netsm4 keys make two-switches.toml
     """
@@ -73,11 +73,15 @@ def list_(path: TestbedFile, key_file: KeyFile = None, as_json: AsJson = False) 
 @command.command()
 def rotate(
     path: TestbedFile,
-    ids: Annotated[list[int] | None, typer.Argument(help="The keys' ids; all by default.")] = None,
+    ids: Annotated[
+        list[int] | None, typer.Argument(help="The ids of the keys. The default is all.")
+    ] = None,
     key_file: KeyFile = None,
     drain: _Drain = 1.0,
 ) -> None:
-    """Replace keys on running switches without losing a packet. If it dies, run it again.
+    """Replace keys on running switches without losing a packet.
+
+    If the command is interrupted, run it again to finish.
 
     Example: netsm4 keys rotate two-switches.toml
     """
@@ -107,7 +111,11 @@ def remove(
     key_file: KeyFile = None,
     drain: _Drain = 1.0,
     offline: Annotated[
-        bool, typer.Option("--offline", help="Change only the key file; `load` does the rest.")
+        bool,
+        typer.Option(
+            "--offline",
+            help="Change only the key file. The next `load` takes the keys off the switches.",
+        ),
     ] = False,
 ) -> None:
     """Delete keys from the switches and the key file. Their traffic is then dropped.

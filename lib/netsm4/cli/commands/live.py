@@ -24,18 +24,18 @@ def _words(option: str, text: str) -> list[str]:
 
 
 def command(
-    out: Annotated[Path, typer.Option(help="The folder for link.pcap.")],
+    out: Annotated[Path, typer.Option(help="The folder for link.pcap, the capture of the link.")],
     server: Annotated[
-        str | None, typer.Option(help="What to run on the far host, 10.0.2.1 by default.")
+        str | None,
+        typer.Option(help="A command to run on the far host, whose default address is 10.0.2.1."),
     ] = None,
     client: Annotated[
-        str | None, typer.Option(help="What to run on the near host, 10.0.1.1 by default.")
+        str | None,
+        typer.Option(help="A command to run on the near host, whose default address is 10.0.1.1."),
     ] = None,
     program: Annotated[
         str | None,
-        typer.Option(
-            help="The switches' program: sm4-esp, or the one that --testbed names, by default."
-        ),
+        typer.Option(help="The switches' program. The default is the testbed's, or else sm4-esp."),
     ] = None,
     testbed: Annotated[
         Path | None, typer.Option(help="A testbed file to run in software, in place of esp.toml.")

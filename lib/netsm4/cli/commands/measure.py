@@ -11,45 +11,70 @@ from netsm4.errors import Netsm4Error
 
 
 def command(
-    campaign: Annotated[str, typer.Argument(help="all, loops, throughput, latency or rdma.")],
-    out: Annotated[Path, typer.Option(help="The folder for the CSVs. Give it again to resume.")],
+    campaign: Annotated[
+        str, typer.Argument(help="What to measure: all, loops, throughput, latency or rdma.")
+    ],
+    out: Annotated[
+        Path, typer.Option(help="The folder for the CSVs. Give the same one again to resume.")
+    ],
     testbed: Annotated[
-        Path | None, typer.Option(help="A testbed file. With none, the rows are modelled.")
+        Path | None,
+        typer.Option(
+            help="The TOML file that describes your lab. Without it, results are modelled."
+        ),
     ] = None,
     program: Annotated[
         list[str] | None,
-        typer.Option(help="Repeat for more. Unless given: the testbed's, or every program."),
+        typer.Option(
+            help="A program to measure. It can be repeated. The default is the testbed's program "
+            "or, without a testbed, every program."
+        ),
     ] = None,
     payload: Annotated[
-        list[str] | None, typer.Option(help="Bytes; repeat for more. Unless given: the papers'.")
+        list[str] | None,
+        typer.Option(
+            help="A payload size in bytes. It can be repeated. The default is the papers' sizes."
+        ),
     ] = None,
-    trials: Annotated[int, typer.Option(help="Sweeps of each payload, on hardware.")] = 3,
-    seconds: Annotated[float, typer.Option(help="At each offered rate, up to 3.")] = 1.0,
-    samples: Annotated[int, typer.Option(help="Of latency, in each trial.")] = 20,
+    trials: Annotated[
+        int,
+        typer.Option(help="How many times to search for each size's highest rate, on hardware."),
+    ] = 3,
+    seconds: Annotated[
+        float, typer.Option(help="How many seconds to send at each rate, up to 3.")
+    ] = 1.0,
+    samples: Annotated[
+        int, typer.Option(help="How many latency samples to take in each trial.")
+    ] = 20,
     check: Annotated[bool, typer.Option(help="Check the switch's ciphertext first.")] = True,
-    switch: Annotated[str | None, typer.Option(help="Which of the testbed's switches.")] = None,
+    switch: Annotated[
+        str | None, typer.Option(help="The switch to measure, if the testbed has several.")
+    ] = None,
     generator: Annotated[
         str | None,
         typer.Option(
-            help="An external generator's command, with {pcap}, {pps}, {packets}, {seconds} or "
-            "{frame_bytes} in it."
+            help="A command that sends traffic, in place of the chip's own generator. In it, "
+            "{pcap}, {pps}, {packets}, {seconds} "
+            "and {frame_bytes} are filled in."
         ),
     ] = None,
     start: Annotated[
-        str | None, typer.Option(help="A command that restarts the switch with {program}.")
+        str | None,
+        typer.Option(help="A command that restarts the switch. In it, {program} is filled in."),
     ] = None,
     target: Annotated[
         str | None,
         typer.Option(
-            help="tofino1 or tofino2. Unless given: the testbed's chip, tofino1 for --program, "
-            "or else both."
+            help="The chip: tofino1 or tofino2. The default is the testbed's chip. Without a "
+            "testbed, it is tofino1 if you give --program, and otherwise both."
         ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure throughput and latency on a Tofino, or model them from counted passes.
+    """Measure throughput and latency on a Tofino or, without one, model them.
 
-    Rows are only ever added to --out. docs/hardware.md goes from cabling to CSVs.
+    The model starts from the passes that the software switch counts. The command only ever adds
+    rows to the CSVs in --out. docs/hardware.md describes each step of a measurement.
 
     Example: netsm4 measure throughput --program sm4-4x2 --out results
     """
@@ -62,7 +87,9 @@ def command(
     sizes = _listed(payload)
     for size in sizes:
         if not (size.isdecimal() and len(size) < 6):
-            raise Netsm4Error(f"--payload {size!r} is not a number of bytes; write it as in 64")
+            raise Netsm4Error(
+                f"--payload {size!r} is not a number of bytes; give a number such as 64"
+            )
     plan = Plan(
         campaign=campaign.strip().lower(),
         programs=_listed(program),
@@ -87,5 +114,5 @@ def command(
 
 
 def _listed(options: list[str] | None) -> tuple[str, ...]:
-    """An option may be repeated, or hold a list."""
+    """List the words of an option, which may be repeated or may hold a list."""
     return tuple(word for option in options or () for word in option.replace(",", " ").split())

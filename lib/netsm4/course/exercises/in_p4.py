@@ -20,7 +20,7 @@ _UNCARRIED = {
     "ARP": udp_frame(b"")[:12] + b"\x08\x06" + bytes(46),
 }
 _BLOCKED = 53
-# Every port that a slip in a comparison, a mask or the byte order would catch with port 53.
+# These ports would be dropped with port 53 after a mistake in a comparison, mask or byte order.
 _OTHER_PORTS = sorted(
     {*range(1, 130), 1023, 1024, 5000, 5353, 0x3500, 0xFFFF, *(53 ^ 1 << n for n in range(16))}
     - {_BLOCKED}

@@ -22,7 +22,7 @@ def counted_fields(table: Table) -> list[Field]:
 
 
 class DriverCopy:
-    """It holds only the cells that differ from their initial value."""
+    """The copy of one switch's cells. It holds only those that differ from their start."""
 
     def __init__(self, switch: Switch) -> None:
         self._switch = switch

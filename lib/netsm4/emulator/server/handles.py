@@ -8,7 +8,7 @@ _INDEXED = ("Counter", "Register", "Meter", "Lpf", "Wred")  # A cell's handle is
 
 
 class Handles:
-    """An entry gets its handle when a controller first asks for it. A default entry's is 1."""
+    """The entries' handles. Each is given out when first asked for, and a default entry's is 1."""
 
     def __init__(self) -> None:
         self._numbers: dict[object, int] = {}

@@ -11,7 +11,7 @@ _BULK = 1024  # entries. Only a P4 table is given so many at once.
 
 
 class LocalClient(Client):
-    """Bulk loads go straight to the switch: gRPC would take a minute for a million entries."""
+    """A client whose large writes skip gRPC, which would take a minute for a million entries."""
 
     def __init__(self, address: str, switch: Switch) -> None:
         super().__init__(address, switch.name)

@@ -31,7 +31,7 @@ _UNSET = {
 
 
 def connectors(chip: Chip) -> dict[int, tuple[int, int]]:
-    """The connector and the channel of each port that has a MAC."""
+    """Return the connector and the channel of each port that has a MAC."""
     ports = [pipe * PORTS_PER_PIPE + port for pipe in range(PIPES) for port in chip.front_ports]
     ports += chip.cpu_mac_ports
     return {port: (at // chip.lanes + 1, at % chip.lanes) for at, port in enumerate(ports)}

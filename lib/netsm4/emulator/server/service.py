@@ -25,7 +25,7 @@ _CODES = {
 
 
 class Service:
-    """The methods are named as in bfruntime.proto."""
+    """The gRPC service. Its methods are named as in bfruntime.proto."""
 
     def __init__(self, device: Device) -> None:
         self._device = device

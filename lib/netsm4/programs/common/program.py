@@ -48,8 +48,8 @@ class Program:
             or not _COLOUR.fullmatch(self.colour)
         ):
             raise Netsm4Error(
-                f"{self.name} needs some payload sizes, a suite from 0 to 255, and a colour that "
-                "is empty or written as #RRGGBB"
+                f"{self.name} needs at least one payload size, a suite from 0 to 255, and a "
+                "colour that is empty or written as #RRGGBB"
             )
         object.__setattr__(self, "cipher", self.cipher.on(self.target))
         self.framing.check(self)

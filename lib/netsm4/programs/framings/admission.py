@@ -127,7 +127,9 @@ def check_site(program: Program, site: Site) -> None:
         port = program.target.internal_port
         raise Netsm4Error(f"a switch needs at least one loop port; add one, such as {port}")
     if site.ordered and not program.framing.keeps_order:
-        raise Netsm4Error(f"{program.name} has no ordered mode; use sm4-ctr, or turn it off")
+        raise Netsm4Error(
+            f"{program.name} has no ordered mode; turn `ordered` off, or use sm4-esp or sm4-ctr"
+        )
 
 
 def network_entries(program: Program, site: Site, fields: PolicyFields) -> list[Entry]:

@@ -27,13 +27,13 @@ class InPlace(UdpFraming):
         group = 16 * cipher.blocks
         if cipher.blocks.bit_count() != 1:
             raise Netsm4Error(
-                f"{program.name}: InPlace takes a cipher whose blocks are a power of two, "
-                f"such as 1, 2 or 4, and not {cipher.blocks}"
+                f"{program.name}: InPlace needs the cipher's `blocks` to be a power of two, such "
+                f"as 1, 2 or 4, and not {cipher.blocks}"
             )
         if sizes.step.bit_count() != 1 or sizes.step % group or sizes.start % sizes.step:
             raise Netsm4Error(
-                f"{program.name}: InPlace takes whole groups in steps of a power of two, such as "
-                f"range({group}, 385, {group}), and not {sizes}"
+                f"{program.name}: InPlace needs payload sizes that are whole groups of blocks, in "
+                f"steps of a power of two, such as range({group}, 385, {group}), and not {sizes}"
             )
 
     def fixed_entries(self, program: Program, site: Site) -> list[Entry]:

@@ -34,7 +34,7 @@ class PolicyFields(ABC):
 
 @dataclass(frozen=True)
 class _Rule:
-    """Rules are tried by `rank`: longer prefixes first, and then the narrower rule."""
+    """One rule of the policy. `rank` puts longer prefixes first, and then the narrower rule."""
 
     rank: tuple[int, int, int]
     key: Matches
@@ -74,7 +74,7 @@ def _rules(fields: PolicyFields, policy: Policy, version: int) -> Iterator[_Rule
         outbound = _address("dst", remote)
         for tcp in exceptions:
             yield _Rule((-remote.prefixlen, 1, 0), _role(Role.HOST) | outbound | tcp, "clear")
-        # From any role: the admit table refuses what would go from link to link.
+        # This matches any role, since the admit table refuses traffic from link to link.
         yield _Rule((-remote.prefixlen, 1, 1), outbound, "encrypt", fields.sender(policy))
     for local in locals_:
         for claimed in locals_:  # our own hosts are not on the link

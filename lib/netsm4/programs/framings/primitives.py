@@ -151,7 +151,7 @@ class Primitives(UdpFraming):
         self.check_nonce(program, nonce)
         if counter:
             raise Netsm4Error(
-                f"{program.name} counts every message's blocks from 0; drop --counter"
+                f"{program.name} counts every message's blocks from 0, so it takes no counter"
             )
         key = {"verdict": int(Verdict.ENCRYPT)}
         given = numbered("x", list(chacha.words(nonce)), 13)
@@ -162,7 +162,7 @@ class Primitives(UdpFraming):
         sealed = [added + chacha.BLOCK_BYTES * (n + 1) for n in range(_most_blocks(program))]
         if mode is Mode.DECRYPT and size not in sealed:
             raise Netsm4Error(
-                f"{program.name} decrypts its own output, header included, which has "
+                f"{program.name} decrypts only its own whole output, with the header. That has "
                 f"{', '.join(map(str, sealed[:-1]))} or {sealed[-1]} bytes, not {size}"
             )
         if mode is Mode.ENCRYPT and size not in program.payload_sizes:
@@ -173,7 +173,9 @@ class Primitives(UdpFraming):
     def link_payload(self, program: Program, data: bytes, key: Key, nonce: bytes | None) -> bytes:
         own = data[self.header_bytes - self.nonce_bytes : self.header_bytes]
         if nonce not in (None, own):
-            raise Netsm4Error(f"the message's header has the nonce {own.hex()}; drop --nonce")
+            raise Netsm4Error(
+                f"the message's header already has the nonce {own.hex()}; give no other nonce"
+            )
         return link_header(program, key) + data
 
     def link_frame(self, program: Program, data: bytes, key: Key, nonce: bytes | None) -> bytes:

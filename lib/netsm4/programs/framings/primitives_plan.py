@@ -61,7 +61,9 @@ def plan(primitives: Primitive, blocks: int, rounds: int) -> list[Pass]:
 
     waiting = [Pass(Carried.STATE)] * (rounds // 2 - 1)
     if blocks > len(waiting):
-        raise ValueError(f"{rounds} rounds leave too few passes to sum {blocks} blocks")
+        raise ValueError(
+            f"{rounds} rounds leave too few passes to compute the CRC of {blocks} blocks"
+        )
     summing = [Pass(Carried.STATE, Operation.SUM, block) for block in range(blocks)] + waiting[
         blocks:
     ]

@@ -24,8 +24,8 @@ def check_passes(name: str, cipher: BlockCipher) -> None:
     """Refuse a schedule whose last pass ingress could not tell from ENC's 8-bit `round`."""
     if not 0 < cipher.rounds_per_pass < cipher.first_slot + cipher.rounds < 256:
         raise Netsm4Error(
-            f"{name} has {cipher.rounds} rounds and {cipher.rounds_per_pass} a pass; a group must "
-            "take at least two passes, and at most 255 rounds"
+            f"{name} has {cipher.rounds} rounds, and does {cipher.rounds_per_pass} in each pass; "
+            "a group of blocks must take at least two passes, and at most 255 rounds"
         )
 
 

@@ -111,7 +111,10 @@ class Stream(UdpFraming):
     def nonce_entries(self, program: Program, nonce: bytes, counter: int) -> list[Entry]:
         self.check_nonce(program, nonce)
         if counter:
-            raise Netsm4Error(f"{program.name} has its counter inside --nonce; leave out --counter")
+            raise Netsm4Error(
+                f"{program.name} takes no separate counter, because its nonce is the whole first "
+                "counter block"
+            )
         x0, x1, x2, x3 = struct.unpack(">4I", nonce)
         return _counter_entries(
             "test_words", {"x0": x0, "x1": x1, "x2": x2}, "test_word", {"x3": x3}
@@ -125,5 +128,6 @@ class Stream(UdpFraming):
         if int.from_bytes(nonce[-4:]) + max(size - 1, 0) // 16 >= 1 << 32:
             raise Netsm4Error(
                 f"the counter block {nonce.hex()} would carry out of its last four bytes within "
-                f"{size} bytes, and the switch adds only there; choose a lower one"
+                f"{size} bytes of payload, and the switch counts only in those four; choose a "
+                "lower value for them"
             )

@@ -46,7 +46,7 @@ class UdpFraming(Framing):
     def link_payload(self, program: Program, data: bytes, key: Key, nonce: bytes | None) -> bytes:
         if self.nonce_bytes and nonce is None:
             raise Netsm4Error(
-                f"to decrypt with {program.name}, give the sender's {self.nonce_name}: --nonce"
+                f"to decrypt with {program.name}, give the sender's {self.nonce_name} as --nonce"
             )
         self.check_nonce(program, nonce or b"")
         return link_header(program, key) + (nonce or b"") + data

@@ -60,7 +60,7 @@ class WholeBlocks(UdpFraming):
         """Fix the nonce, and the first counter of both modes, since the counter is not sent."""
         self.check_nonce(program, nonce)
         if counter not in range(1 << 32):
-            raise Netsm4Error(f"--counter takes 0 to {(1 << 32) - 1}, not {counter}")
+            raise Netsm4Error(f"the counter must be 0 to {(1 << 32) - 1}, not {counter}")
         given = numbered("x", [chacha.halves_swapped(word) for word in chacha.words(nonce)], 13)
         return [
             Entry("Ingress.seeding.nonces", _FROM_HOST, "Ingress.seeding.give_nonce", given, 1),

@@ -14,7 +14,7 @@ Step = tuple[str, dict[str, int]]  # an action of the table `steps`, and its dat
 
 @dataclass(frozen=True, kw_only=True)
 class SipHash(Cipher):
-    """A step is two SipRounds, and takes one gress."""
+    """The keyed hash. It runs in steps of two SipRounds, each of which takes one gress."""
 
     key_bytes: int = 8
     decrypts: bool = False

@@ -26,7 +26,7 @@ class PaperSm4(Sm4):
     lookup_actions = ("into_x0", "set_b", "into_x0", "into_b")  # of tables t0 to t3
 
     def on(self, target: Target) -> Self:
-        """Leave skipping out on Tofino 1, where the three rounds that would need it do not fit."""
+        """Lay the cipher out for a chip. On Tofino 1, no design that fits needs to skip a round."""
         return replace(self, skips=target != TOFINO1)
 
     @property
@@ -51,10 +51,15 @@ class PaperSm4(Sm4):
 
     def key_entries(self, program: Program, key: Key) -> list[Entry]:
         if not self.encrypts:
-            mend = "use --target tofino2" if TOFINO2 in program.targets else "it only compiles"
+            fix = (
+                "use --target tofino2"
+                if TOFINO2 in program.targets
+                else "this build exists only to be compiled"
+            )
             raise Netsm4Error(
-                f"{program.name} cannot encrypt on {program.target.label}: SM4's {self.rounds} "
-                f"rounds are no multiple of its {self.rounds_per_pass} a pass; {mend}"
+                f"{program.name} cannot encrypt on {program.target.label}, because it does "
+                f"{self.rounds_per_pass} rounds in every pass and cannot stop after "
+                f"{self.rounds}; {fix}"
             )
         return [
             Entry(f"{slot}.round_key", key_match(key, mode, done), f"{slot}.add_key", {"rk": rk})

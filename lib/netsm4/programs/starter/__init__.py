@@ -10,7 +10,7 @@ from netsm4.programs.common.wire import OWN_SUITES
 def package_files(name: str) -> dict[str, str]:
     """Give each file's text, by its path in the new package."""
     package = f"netsm4_{name.replace('-', '_')}"
-    # Two packages then seldom share a suite, and do not take each other's frames.
+    # The suite comes from the name, so two packages seldom accept each other's frames.
     suite = OWN_SUITES[zlib.crc32(name.encode()) % len(OWN_SUITES)]
     paths = ("pyproject.toml", "README.md", f"{package}/__init__.py", f"{package}/cipher.p4.j2")
     return {

@@ -29,9 +29,10 @@ _SECONDS = Column("run_seconds", "number", units=("s",), positive=True)
 
 @dataclass(frozen=True)
 class Imported:
-    """`missing` names the columns that neither the log nor the settings fill in every row.
+    """The rows that were read from one log.
 
-    `taken` says, for each row, what was read from which line.
+    `missing` names the columns that neither the log nor the settings fill in every row. `taken`
+    says, for each row, what was read from which line.
     """
 
     tool: str
@@ -60,7 +61,9 @@ def import_log(path: Paths, settings: Mapping[str, object] | None = None) -> Imp
     except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
         # JSON can lack any key, and hold any type under the others.
         what = f"it has no {error}" if isinstance(error, KeyError) else "a value is of another kind"
-        raise Netsm4Error(f"{path}: not as {tool} writes it ({what}); save it again") from None
+        raise Netsm4Error(
+            f"{path}: this log is not as {tool} writes it ({what}); save it again"
+        ) from None
     if not found.rows:
         raise Netsm4Error(f"{path}: {tool} measured nothing here; run it again")
     form = FORMATS[found.kind]

@@ -66,7 +66,9 @@ def _gbps(log: Log, line: int, table: Table, values: dict[str, float]) -> tuple[
         ]
         if not scales:
             raise log.error(
-                line, "MsgRate does not tell the unit of BW_average; import the printed output"
+                line,
+                "the unit of BW_average cannot be worked out from MsgRate; import the "
+                "printed output",
             )
         scale = scales[0]
     by_messages = values.get("MsgRate", 0) * values["#bytes"] * 8 / 1e3

@@ -26,9 +26,10 @@ _JSON_NAMES = {
 
 @dataclass(frozen=True)
 class Table:
-    """Rows by their line. `ends` tells which two ends of one connection printed it.
+    """One table of results, with its rows by their line numbers.
 
-    A `part` is one direction of --report-both. Both ends wrote into a `shared` table at once.
+    `ends` identifies the connection whose client or server printed it. A `part` is one direction of
+    --report-both. A `shared` table is one into which both ends wrote at once.
     """
 
     test: str

@@ -28,7 +28,7 @@ _HEADERS = {"IPv4": 20, "IPv6": 40, "UDP": 8, "TCP": 20, "ICMP": 8}
 
 @dataclass(frozen=True)
 class _Page:
-    """Each rate has a value for each port, then the total."""
+    """One copy of the main page. Each rate has a value for each port, and then the total."""
 
     line: int
     rates: dict[str, list[int]] = field(default_factory=dict)
@@ -88,7 +88,7 @@ def _pages(log: Log) -> list[_Page]:
             whole = (len(cell) == len(names) and all(map(_COUNT.fullmatch, cell)) for cell in cells)
             if not cells or not all(whole):
                 shown = values.strip()[:40]
-                raise log.error(number, f"{shown!r} is no packet rate; copy the page again")
+                raise log.error(number, f"{shown!r} is not a packet rate; copy the page again")
             for at, name in enumerate(names):
                 pages[-1].rates[name] = [int(re.sub(r"\D", "", cell[at])) for cell in cells]
         elif size := _SIZE_LABEL.search(line):

@@ -67,7 +67,7 @@ def _with_fcs(step: Reading) -> Reading:
 def _amount(log: Log, line: int, text: str) -> float:
     amount = _AMOUNT.search(text)
     if not amount:
-        raise log.error(line, f"{text.strip()[:40]!r} is no number; copy the output again")
+        raise log.error(line, f"{text.strip()[:40]!r} is not a number; copy the output again")
     return float(amount[1]) * _PREFIXES[amount[2]]
 
 

@@ -16,7 +16,7 @@ from pyroute2 import IPRoute
 
 from netsm4.errors import Netsm4Error
 
-# From linux/sched.h, linux/sockios.h and linux/ethtool.h.
+# These constants are from linux/sched.h, linux/sockios.h and linux/ethtool.h.
 _CLONE_NEWNET, _SIOCETHTOOL, _SET_TX_CHECKSUM = 0x40000000, 0x8946, 0x17
 
 T = TypeVar("T")

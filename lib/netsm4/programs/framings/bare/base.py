@@ -28,8 +28,11 @@ def _out_ports(site: Site) -> list[int]:
 
 @dataclass(frozen=True, kw_only=True)
 class Bare(Framing):
-    """It has no policy, so it is for measurement. Unless a subclass says otherwise, it holds one
-    key, takes plain UDP frames, and sends them out of ports drawn at random."""
+    """The base of the papers' framings. It has no policy, so it is only for measurement.
+
+    Unless a subclass says otherwise, it holds one key, takes plain UDP frames, and sends them out
+    of ports that are drawn at random.
+    """
 
     position: ClassVar[tuple[str, ...]]  # the fields that tell a packet's passes apart
     routes: ClassVar[bool] = False
@@ -72,18 +75,20 @@ class Bare(Framing):
         if len(keys) > 1 and not self.routes:
             raise Netsm4Error(f"{program.name} holds one key, not {len(keys)}")
         if len({key.epoch for key in keys}) > 1:
-            raise Netsm4Error(f"{program.name} has no epochs; give it the keys of one")
+            raise Netsm4Error(
+                f"{program.name} has no epochs, so all its keys must have the same one"
+            )
         return super().keyed_entries(program, site, keys)
 
     def site_entries(self, program: Program, site: Site) -> list[Entry]:
         if not site.loop_ports:
             raise Netsm4Error("a switch needs at least one loop port; add one, such as 68")
         if site.ordered:
-            raise Netsm4Error(f"{program.name} has no ordered mode; turn it off")
+            raise Netsm4Error(f"{program.name} has no ordered mode; turn `ordered` off")
         faces = range(1 << self.dice_bits)
         out_ports = _out_ports(site)
         if not out_ports:
-            raise Netsm4Error(f"{program.name} has no port to send its output by; add a route")
+            raise Netsm4Error(f"{program.name} has no port to send its output to; add a route")
         return [
             Entry(
                 "Ingress.ports",

@@ -78,7 +78,7 @@ class BareChaCha(Bare):
         """Fix the nonce, and the first counter of both modes, since the counter is not sent."""
         most = (1 << 32) - len(program.payload_sizes)
         if not 0 <= counter <= most:
-            raise Netsm4Error(f"--counter takes 0 to {most}, not {counter}")
+            raise Netsm4Error(f"the counter must be 0 to {most}, not {counter}")
         given = numbered("x", list(chacha.words(self._short_nonce(program, nonce))), 14)
         give = Entry("Ingress.nonces", {"md.needs_nonce": 1}, "Ingress.give_nonce", given)
         return [give, *(self._schedule(program, counter) if counter else ())]
@@ -100,7 +100,7 @@ class BareChaCha(Bare):
 
     def link_frame(self, program: Program, data: bytes, key: Key, nonce: bytes | None) -> bytes:
         if nonce is None:
-            raise Netsm4Error(f"to decrypt with {program.name}, give the sender's nonce: --nonce")
+            raise Netsm4Error(f"to decrypt with {program.name}, give the sender's nonce as --nonce")
         return self._frame(Mode.DECRYPT, self._short_nonce(program, nonce), data)
 
     def output(self, program: Program, frame: bytes, mode: Mode) -> bytes:
