@@ -44,6 +44,18 @@ def test_only_like_points_are_paired_and_what_changed_is_named():
         compare(before, trials(5, program="other"))
 
 
+def test_a_point_is_paired_with_its_own_setup_and_the_others_are_counted():
+    before = pd.concat([trials(7, cable="a"), trials(5, cable="b"), trials(4, payload_bytes=128)])
+    rows = compare(before, pd.concat([trials(10, cable="b"), trials(1, program="new", cable="b")]))
+    assert rows["ratio"].tolist() == [2]
+    assert all("2 before and 1 after" in shown for shown in (repr(rows), rows._repr_html_()))
+
+
+def test_means_with_their_own_intervals_are_compared_by_those():
+    (row,) = compare(trials(5, ci=1), trials(10, ci=2)).to_dict("records")
+    assert (row["low"], row["high"], row["difference"]) == (8 / 6, 3, "higher")
+
+
 def test_compare_command_prints_throughput_and_latency(cli, run):
     for name, gbps, ns in (("a.csv", 5, 8000), ("b.csv", 6, 4000)):
         (run.path / name[0]).mkdir()
@@ -52,7 +64,8 @@ def test_compare_command_prints_throughput_and_latency(cli, run):
     arguments = ("compare", run.path / "a", run.path / "b", "--column", "Size=payload_bytes")
     points = json.loads(cli(*arguments, "--json").out)["points"]
     assert [(point["ratio"], point["low"]) for point in points] == [(1.2, None), (0.5, None)]
-    assert "Latency (µs)" in cli(*arguments).out.splitlines()[2]
+    *_, latency, unpaired = cli(*arguments, "--one-run").out.splitlines()
+    assert "Latency (µs)" in latency and "0 before and 0 after" in unpaired
 
 
 def test_gains_are_over_the_measured_baseline_or_else_over_the_published_one():

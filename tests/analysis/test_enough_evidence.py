@@ -52,6 +52,30 @@ def test_scatter_in_the_unencrypted_run_reaches_the_overhead(run):
     assert (row["verdict"], row["ours"]) == ("inconclusive", 23.4)
 
 
+@pytest.mark.parametrize(
+    ("hosts", "verdict"), [((99, 101), "confirmed"), ((40, 160), "inconclusive")]
+)
+def test_scatter_reaches_the_smartnics_saving_in_latency(run, report, hosts, verdict):
+    claim = "primitives.latency_cut_min.64"
+    rows = [f"host-enc,64,{trial},{us}" for trial, us in enumerate(hosts)]
+    rows.append(f"nic-enc,64,1,{100 - report.evidence.number(claim)}")
+    run.write("l.csv", "program,payload_bytes,trial,latency_us", *rows)
+    assert run.verdict(claim)["verdict"] == verdict
+
+
+def test_a_link_without_its_unencrypted_run_leaves_full_bandwidth_open(run):
+    rows = ("10,no,4096,1,9.2", "10,yes,4096,1,9.1", "100,yes,4096,1,7")
+    run.write("r.csv", "link_gbps,encrypted,bytes,trial,gbps", *rows)
+    row = run.verdict("sm4.full_bandwidth")
+    assert row["verdict"] == "inconclusive" and "the link of 100 Gbps" in row["why"]
+
+
+def test_a_refused_count_of_keys_confirms_nothing_however_no_is_spelt(run):
+    rows = (f"sm4-4x2,{4000 + n},{no}" for n, no in enumerate(("No", "N", "0")))
+    run.write("k.csv", "program,keys,accepted", "sm4-4x2,100,Yes", *rows)
+    assert run.verdict("sm4.4x2.keys")["ours"] == 100
+
+
 def test_one_counterexample_refutes_a_claim_about_every_payload(run):
     run.write("s.csv", RATES, "sm4-4x2,128,2", "chacha20,128,3", "aes-256,128,1")
     run.write("l.csv", "program,payload_bytes,latency_us", "sm4-4x2,64,45")

@@ -131,6 +131,32 @@ def test_empty_cells_of_a_wide_table_are_no_trials():
     ]
 
 
+def test_only_numbered_columns_of_a_wide_table_are_trials():
+    table = pd.DataFrame({"program": "x", "payload_bytes": 64, "seconds": [10, 60], "run 1": 7})
+    rows = read_paths(table.assign(run_2=8), wide="gbps")["throughput"]
+    assert rows[["own:seconds", "gbps"]].values.tolist() == [
+        *(["10", 7], ["60", 7], ["10", 8], ["60", 8])
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cells", "said"),
+    [
+        ({"program": "x", "64 B": 7, "128 B": 4}, "number their headings"),
+        ({"Ours (Mbps)": 70}, "would read mbps as gbps"),
+    ],
+)
+def test_a_wide_table_that_would_be_misread_is_refused(cells, said):
+    with pytest.raises(Netsm4Error, match=said):
+        read_paths(pd.DataFrame([cells]), wide="gbps", settings={"payload_bytes": 64})
+
+
+def test_a_header_with_an_empty_corner_is_not_passed_over(tmp_path):
+    (tmp_path / "a.csv").write_text(",A,B\n0,7,8\n1,9,6\n")
+    rows = read_paths(tmp_path / "a.csv", wide="gbps", settings={"payload_bytes": 64})["throughput"]
+    assert rows[["program", "gbps"]].values.tolist() == [["A", 7], ["A", 9], ["B", 8], ["B", 6]]
+
+
 def test_a_name_with_a_plus_is_another_program():
     table = pd.DataFrame({"NET-SM4": [7], "NET-SM4+": [9]})
     points = read_evidence(table, wide="gbps", settings={"payload_bytes": 64, "lab": "a"}).rates

@@ -42,7 +42,7 @@ def frame(program, *gbps, **more):
 
 
 # Headings that look like readings, equipment, citations, or columns that are computed inside.
-HEADINGS = "duration temp_c run sde lab unit id date time row file line setup given target"
+HEADINGS = "duration temp_c run sde lab unit id date time row file line setup given target cap #"
 VALUES = (("10", "60"), ("9.7", "9.13"), ("10:02", "10:15"), ("a", "b", ""), tuple("12345678"))
 
 
@@ -86,11 +86,12 @@ def test_a_column_named_like_one_of_ours_changes_no_point_and_no_verdict(run):
 
 def test_what_keeps_rows_apart_is_said_with_the_way_to_merge_them():
     rows = frame("mine", 4, 6, cable=["dac", "aoc"], lab="here", timestamp=["9:00", "9:05"])
-    (line,) = read_evidence(rows).grouping
+    line, unused = read_evidence(rows).grouping
+    assert "change no result: lab." in unused
     assert "cable keeps rows apart (dac, aoc)" in line
     assert "--column cable=note" in line and 'columns={"cable": "note"}' in line
     merged = read_evidence(rows, {"cable": "note"})
-    assert mine(merged.rates, "gbps", "trials") == [[5, 2]] and merged.grouping == []
+    assert mine(merged.rates, "gbps", "trials") == [[5, 2]] and merged.grouping == [unused]
 
 
 def test_unlike_rows_are_never_averaged(run):
@@ -102,7 +103,8 @@ def test_unlike_rows_are_never_averaged(run):
 
 def test_a_column_that_only_follows_the_payload_does_not_cut_a_curve():
     evidence = read_evidence(frame("mine", 7, 4, payload_bytes=[64, 128], frame=[110, 174]))
-    assert mine(evidence.rates, "setup") == [[""], [""]] and evidence.grouping == []
+    assert mine(evidence.rates, "setup") == [[""], [""]]
+    assert "change no result: frame." in evidence.grouping[0]
 
 
 def test_a_column_that_makes_too_many_points_is_refused_by_name():
@@ -198,10 +200,37 @@ def test_a_column_with_a_sweep_for_each_value_is_a_setup_though_the_rates_jitter
 
 
 def test_a_column_with_a_new_value_for_each_sample_is_a_reading(run):
-    run.write("l.csv", f"{LATENCY},seq,qos", *(f"x,64,1,5000,{n},{n % 2}" for n in range(6)))
+    run.write("l.csv", f"{LATENCY},seq,qos", *(f"x,64,1,5000,{n},{n % 2}" for n in range(20)))
     evidence = run.evidence()
-    assert mine(evidence.latencies, "setup", "samples") == [["qos 0", 3], ["qos 1", 3]]
-    assert list(evidence.samples["setup"]) == ["qos 0", "qos 1"] * 3
+    assert mine(evidence.latencies, "setup", "samples") == [["qos 0", 10], ["qos 1", 10]]
+    assert list(evidence.samples["setup"]) == ["qos 0", "qos 1"] * 10
+
+
+@pytest.mark.parametrize(("count", "spread"), [(2, {}), (20, {"std": 0.1})])
+def test_a_table_of_mean_latencies_keeps_its_setups_apart(count, spread):
+    rows = {"program": "x", "payload_bytes": 64, "latency_us": 5, "load": range(count), **spread}
+    assert group(pd.DataFrame(rows))[0]["latency"]["own:load"].nunique() == count
+
+
+def test_each_mean_latency_with_a_spread_is_a_trial():
+    rows = pd.DataFrame({"program": "x", "payload_bytes": 64, "latency_us": [5, 30], "sd": 0.1})
+    assert list(group(rows)[0]["latency"]["trial"].sort_values()) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [frame("x", 7, 8).set_axis(["old", "new"]), frame("x", 7, 8, sample=["a", "b"])],
+    ids=["index", "sample"],
+)
+def test_labels_that_could_be_overlooked_keep_rows_apart(rows):
+    assert "keeps rows apart" in group(rows)[1][0]
+
+
+def test_files_that_are_averaged_together_are_named(run):
+    for name, size in (("before", 64), ("after", 64), ("other", 128)):
+        run.write(f"{name}.csv", SUMMARY, f"x,{size},7")
+    (line,) = group(run.path)[1]
+    assert "the same points (after.csv, before.csv)" in line
 
 
 def test_each_file_of_samples_or_round_trips_counts_its_own_trials(run):

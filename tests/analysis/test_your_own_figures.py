@@ -193,7 +193,8 @@ def test_a_table_says_whose_each_row_is(report):
 
 def test_fig_8_says_what_its_modelled_lines_assume(report):
     rates, trips = figures.fig8a(report.evidence), figures.fig8b(report.evidence)
-    assert "NET-SM4(4,2) hardened, drops ACKs" in legend(rates) and "240 to 256 B" in rates.caption
+    assert "NET-SM4(4,2) hardened, drops ACKs" in legend(rates) and "of 240 B" in rates.caption
+    assert "sm4-ctr" not in {*rates.rows["program"], *trips.rows["program"]}
     assert all("ordered mode" in exhibit.caption for exhibit in (rates, trips))
 
 

@@ -15,7 +15,7 @@ from netsm4.files import DATA
 from netsm4.programs import SHIPPED
 from netsm4.programs.as_published import SUFFIX
 from netsm4.records.formats import OWN
-from netsm4.records.reading import read_paths
+from netsm4.records.reading import read_file
 from netsm4.targets import TARGETS, TOFINO1, tofino_in
 
 _ONLY_A_TOFINO = re.compile(r"(?:intel|barefoot)?\W*(?:tofino|tf)[\W_]*\d?", re.IGNORECASE)
@@ -59,7 +59,8 @@ def with_switch_models_apart(rows: pd.DataFrame) -> pd.DataFrame:
     """Where `chip` says more than which Tofino it is, keep the words in a column of their own."""
     fuller = [text for text in rows["chip"].unique() if not _ONLY_A_TOFINO.fullmatch(text)]
     models = rows["chip"].isin([text for text in fuller if tofino_in(text) in TARGETS])
-    return rows.assign(**{f"{OWN}switch_model": rows["chip"].where(models, "")})
+    column = {f"{OWN}switch_model": rows["chip"].where(models, "")}
+    return rows.assign(**column) if models.any() else rows
 
 
 def with_one_chip_column(rows: pd.DataFrame) -> pd.DataFrame:
@@ -99,4 +100,4 @@ def _fits(resources: pd.DataFrame) -> dict[Any, bool]:
 
 @cache
 def _shipped_fits() -> dict[Any, bool]:
-    return _fits(read_paths(DATA / "compiler" / "resources.csv")["resources"])
+    return _fits(read_file(DATA / "compiler" / "resources.csv")[1])

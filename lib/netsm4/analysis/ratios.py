@@ -30,22 +30,28 @@ def compare(before: Any, after: Any, columns: Mapping[str, str] | None = None, *
 
     Each run is an `Evidence`, or anything that `read_evidence` takes; the other arguments go to
     that function. `difference` is "~" where the spread of the trials supports no difference.
+    The table's `attrs` count the points `only_before` and `only_after`, and it prints those counts.
     """
     old, new = (
         run if isinstance(run, Evidence) else read_evidence(run, columns, **how)
         for run in (before, after)
     )
-    found = [
-        pairs(_own(old, getattr(old, table)), _own(new, getattr(new, table)), result, "program")
-        for table, result in _RESULTS.items()
-    ]
+    found, only_before, only_after = [], 0, 0
+    for table, result in _RESULTS.items():
+        earlier, later = (_own(run, getattr(run, table)) for run in (old, new))
+        found.append(paired := pairs(earlier, later, result, "program"))
+        only_before += len(earlier) - len(set(paired.get("nth_old", ())))
+        only_after += len(later) - len(set(paired.get("nth", ())))
     if (points := stacked(found)).empty:
         raise Netsm4Error(
             "the two runs have no point in common: a point needs the same program, size, ports and "
             "chip in both. To compare two programs, give analyze --baseline PROGRAM"
         )
     shown = ("program", *_places(points), "quantity", "before", "after", *_verdict(points))
-    return Table(tabled("compare", points, *shown).rows)
+    rows = Table(tabled("compare", points, *shown).rows)
+    note = f"Points that only one run has: {only_before:,} before and {only_after:,} after."
+    rows.attrs = {"only_before": only_before, "only_after": only_after, "note": note}
+    return rows
 
 
 def gains(evidence: Evidence, baseline: str) -> Exhibit:
@@ -79,7 +85,7 @@ def pairs(before: pd.DataFrame, after: pd.DataFrame, result: str, *same: str) ->
         keys.remove("loop_ports")
     own = [name for name in dict.fromkeys([*before, *after]) if name.startswith(OWN)]
     others = [name for name in (*_MAY_DIFFER, *own) if name not in keys]
-    wanted = [*keys, *others, result, "std", "trials", "origin", "saturated"]
+    wanted = [*keys, *others, result, "std", "trials", "low", "high", "origin", "saturated"]
     old = before[before[result] > 0].reindex(columns=wanted).rename_axis("nth").reset_index()
     new = after.reindex(columns=list(dict.fromkeys([*wanted, "program", "setup"])))
     if old.empty or new.empty:
@@ -98,14 +104,18 @@ def pairs(before: pd.DataFrame, after: pd.DataFrame, result: str, *same: str) ->
 
 
 def _ratio(rows: pd.DataFrame) -> dict[str, Any]:
-    """Work out the ratio of the means, with Welch's 95% interval for its logarithm."""
+    """Work out the ratio of the means, with Welch's 95% interval for its logarithm.
+
+    If a file gives only an error bar, the interval comes from the ends of the two bars.
+    """
     ratio = rows["after"] / rows["before"]
     counts = [rows[name].where(rows[name] > 1) for name in ("trials", "trials_old")]
     new = (rows["std"] / rows["after"]) ** 2 / counts[0]
     old = (rows["std_old"] / rows["before"]) ** 2 / counts[1]
     freedom = (new + old) ** 2 / (new**2 / (counts[0] - 1) + old**2 / (counts[1] - 1))
     reach = np.exp(summaries.t_95(freedom.fillna(1).to_numpy()) * np.sqrt(new + old))
-    low, high = ratio / reach, ratio * reach
+    low = (ratio / reach).fillna(rows["low"] / rows["high_old"])
+    high = (ratio * reach).fillna(rows["high"] / rows["low_old"])
     no_peak = rows["saturated"].eq(False) | rows["saturated_old"].eq(False)
     cases = {"no peak": no_peak, "one trial": low.isna(), "higher": low > 1, "lower": high < 1}
     difference = np.select(list(cases.values()), list(cases), "~")

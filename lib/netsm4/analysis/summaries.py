@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike
 from netsm4.analysis import citations
 from netsm4.analysis.builds import marked_in_setup
 from netsm4.errors import Netsm4Error
+from netsm4.records.cells import FLAGS
 from netsm4.records.formats import OWN, SPREAD, conditions, own_columns, renaming
+from netsm4.records.grouping import tells_apart
 from netsm4.records.reading import stacked
 
 MOST_POINTS = 20_000
@@ -109,7 +111,8 @@ def builds(kind: str, rows: pd.DataFrame) -> pd.DataFrame:
 def most_keys(tried: pd.DataFrame) -> pd.DataFrame:
     """Find the largest count that worked, the least that was `refused_at`, and its `limit`."""
     keys = [key for key in conditions("keys", tried) if not _PROVENANCE.fullmatch(key)]
-    refused = tried[["compiled", "accepted"]].isin(["false", "False", "FALSE", "no"]).any(axis=1)
+    answers = tried[["compiled", "accepted"]].map(lambda text: FLAGS.get(text.casefold()))
+    refused = answers.eq(False).any(axis="columns")
     rows = tried.assign(refused=refused).sort_values("keys", kind="stable")
     limits = rows["limit"].mask(rows["limit"] == "")
     alike = [rows[key] for key in keys]
@@ -194,7 +197,8 @@ def _labelled(points: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     A condition that tells two points apart is named for all of their source, so that points with
     the same setup may be compared. `own_setup` has only the run and the user's own columns.
     """
-    own = ["run", *own_columns(points)]
+    own = ["run", *(name for name in own_columns(points) if tells_apart(points, name))]
+    keys = [key for key in keys if key in own or not key.startswith(OWN)]
     fixed = [key for key in keys if key in _PLACE or key in _USUAL and key != "latency_at"]
     together = points.groupby([*fixed, *own], dropna=False)
     words = {}

@@ -27,6 +27,12 @@ class Table(pd.DataFrame):
     def _constructor(self) -> type["Table"]:
         return Table
 
+    def __repr__(self) -> str:
+        return f"{super().__repr__()}\n{self.attrs.get('note', '')}".rstrip()
+
+    def _repr_html_(self) -> str:
+        return f"{pd.DataFrame(self)._repr_html_()}{self.attrs.get('note', '')}"  # type: ignore[operator]
+
     def to_latex(self, buf: str | Path | None = None, **options: Any) -> str:  # type: ignore[override]
         """Return the LaTeX, and write it to the file `buf`. It takes the options of pandas."""
         caption, label = options.pop("caption", self.attrs.get("caption")), options.pop("label", "")

@@ -15,7 +15,7 @@ from netsm4.records.writing import unguarded
 from netsm4.targets import tofino_in
 
 NUMERIC = ("whole", "number")
-_FLAGS = {
+FLAGS = {
     **dict.fromkeys(("true", "yes", "y", "1", "1.0", "on", "encrypted", "wahr", "vrai"), True),
     **dict.fromkeys(
         ("false", "no", "n", "0", "0.0", "off", "unencrypted", "falsch", "faux"), False
@@ -61,9 +61,8 @@ def typed_frame(sheet: Sheet, form: Format) -> pd.DataFrame:
         for row in np.flatnonzero(frame[list(form.one_of)].isna().all(axis="columns"))[:1]:
             raise sheet.error(row, f"no {' or '.join(form.one_of)}; fill it in or remove the row")
     if "trial" in frame:
-        # Only a published row has a citation. In any other row, `unit` or `id` is the user's own.
         for name in (column.name for column in given if column.name in CITATION):
-            frame[OWN + name] = frame[name].where(frame["source"] != "published", "")
+            frame[OWN + name] = frame[name].where(frame["source"] == "measured", "")
     if "std" in frame:
         _convert_spread(sheet, frame, [column for column in given if column.name in form.results])
     if form.kind == "throughput":
@@ -106,6 +105,12 @@ def _typed_column(sheet: Sheet, column: Column, cells: _Cells, proved: set[str])
     for mark, plain in cells.plain.items():
         if proved == {mark} or all(map(str.isdigit, cells.texts)):
             return pd.Series(plain[cells.codes])
+    if (
+        column.name.startswith(OWN)
+        and (words := "".join(cells.texts)).isascii()
+        and "'" not in words
+    ):
+        return pd.Series(np.array(cells.texts, dtype=object)[cells.codes], dtype=str)
     values = []
     for code, text in enumerate(cells.texts):
         try:
@@ -132,9 +137,9 @@ def read_cell(text: str, column: Column, proved: set[str], separator: str) -> An
     if column.type in NUMERIC:
         return numerals.parse(text, column, proved, separator)
     if column.type == "flag":
-        if text.casefold() not in _FLAGS:
+        if text.casefold() not in FLAGS:
             raise ValueError("which is neither true nor false; write one of those")
-        return _FLAGS[text.casefold()]
+        return FLAGS[text.casefold()]
     if column.choices:
         choice = text.casefold().replace("modeled", "modelled")
         if choice not in column.choices:

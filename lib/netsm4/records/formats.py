@@ -8,6 +8,7 @@ from typing import Literal
 
 import pandas as pd
 
+from netsm4.errors import Netsm4Error
 from netsm4.targets import TOFINO1
 
 SOURCES = ("published", "compiler", "emulated", "modelled", "measured")
@@ -25,9 +26,10 @@ NOT_IN_A_SWITCH = ("nic-", "host-")  # start the names of the series of the Smar
 # These headings never keep rows apart: remarks, and the derived columns that our commands write.
 REMARKS = frozenset(
     {"note", "notes", "comment", "comments", "timestamp"}
-    | {"sample", "log", "cap", "wire_gbps", "payload_gbps", "lossless_gbps"}
+    | {"log", "wire_gbps", "payload_gbps", "lossless_gbps"}
 )
-CITATION = ("id", "paper", "section", "unit")  # where a published row comes from
+# These describe a published or a modelled row. In a measured row they are the user's own.
+CITATION = ("id", "paper", "section", "unit", "cap")
 SPREAD = ("std", "low", "high", "ci")  # of a mean that the user worked out, in the mean's unit
 
 
@@ -108,7 +110,18 @@ def _in_unit(column: Column, unit: str, scale: float) -> Column:
 
 def plain_heading(heading: str) -> str:
     """Spell a heading plainly: `Latency (ns)` becomes `latency_ns`."""
-    return re.sub(r"[\W_]+", "_", heading.casefold().replace("μ", "u")).strip("_")
+    plain = re.sub(r"[\W_]+", "_", heading.casefold().replace("μ", "u")).strip("_")
+    return plain or heading.strip()
+
+
+def check_unit(theirs: str, ours: str) -> None:
+    """Refuse to read a column as another, if their plain headings end in different units."""
+    was, becomes = unit_of(theirs), unit_of(ours)
+    if was and becomes and was != becomes:
+        raise Netsm4Error(
+            f"taking {theirs} for {ours} would read {was} as {becomes}; "
+            f"name it {ours.removesuffix(becomes)}{was}, and it is converted"
+        )
 
 
 def renaming(theirs: str, ours: str) -> str:
@@ -157,7 +170,7 @@ _SETTING = (
     _SOURCE,
 )
 _SPREAD = (
-    Column("std", "number", aliases=("stdev", "stddev")).optional(),
+    Column("std", "number", aliases=("sd", "stdev", "stddev", "std_dev")).optional(),
     *(Column(name, "number").optional() for name in ("low", "high", "ci")),
     Column("trials", "whole", positive=True).optional(),
 )
@@ -184,7 +197,7 @@ _FORMATS = (
     Format(
         "latency",
         (_PROGRAM, _PAYLOAD, Column("latency_ns", "number", units=("ns",)))
-        + (_LOOP_PORTS.optional(1), _TRIAL.optional(1), *_SPREAD, *_SETTING),
+        + (_LOOP_PORTS.optional(1), _TRIAL.optional(1), *_notes("sample"), *_SPREAD, *_SETTING),
         results=("latency_ns",),
     ),
     Format(
@@ -270,7 +283,7 @@ _FORMATS = (
     ),
 )
 FORMATS = {form.kind: form for form in _FORMATS}
-_NOT_CONDITIONS = {*REMARKS, *CITATION, *SPREAD, "trial", "trials", "file", "line"}
+_NOT_CONDITIONS = {*REMARKS, *CITATION, *SPREAD, "sample", "trial", "trials", "file", "line"}
 
 
 def conditions(kind: str, frame: pd.DataFrame) -> list[str]:

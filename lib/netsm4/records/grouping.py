@@ -4,18 +4,20 @@ Rows are averaged only if they agree in everything but the trial. No rule here l
 of a user's own column, or at what its values look like.
 """
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 
 import pandas as pd
 
-from netsm4.records.formats import FORMATS, OWN, SIZES, conditions, own_columns, renaming
+from netsm4.records.formats import FORMATS, OWN, SIZES, SPREAD, conditions, own_columns, renaming
 from netsm4.records.reading import stacked
 
 Places = Sequence[tuple[str, ...]]
 
 _SAME_RATE = 1.01  # A generator that is asked for one rate twice gives it within this ratio.
+_FEWEST_SAMPLES = 20  # Fewer latency rows than this may be a table of setups, with a row each.
 # Sweeps and summaries give the same points, so their rows are told apart together.
 _PEAKS = ("sweep", "throughput")
 
@@ -26,8 +28,7 @@ def grouped(
     """Return the grouped rows, and a line for each column or folder that decided a grouping.
 
     A row arrives with the position of its place in `places` as its `run`, or with "" if it is the
-    package's own. Afterwards, rows that agree in all their `conditions` are of one point. Only
-    those of the user's columns and runs that tell rows apart are left.
+    package's own. Afterwards, rows that agree in all their `conditions` are of one point.
     """
     found = {kind: rows for kind, rows in tables.items() if FORMATS[kind].results}
     others = {kind: rows.assign(run="") for kind, rows in tables.items() if kind not in found}
@@ -39,15 +40,15 @@ def grouped(
     for family in dict.fromkeys(_PEAKS if kind in _PEAKS else (kind,) for kind in found):
         kinds = [kind for kind in family if kind in found]
         points = stacked([_points(kind, found[kind]) for kind in kinds])
-        setups = [name for name in own_columns(points) if _tells_apart(points, name)]
         runs = {} if one_run else _run_names(points, places)
+        unused = []
         for kind in kinds:
-            rows = found[kind].drop(
-                columns=[c for c in own_columns(found[kind]) if c not in setups]
-            )
-            rows["run"] = rows["run"].map(defaultdict(str, runs)).astype(str)
+            rows = found[kind].assign(run=found[kind]["run"].map(defaultdict(str, runs)))
             found[kind] = rows.assign(trial=_trials(kind, rows)) if "trial" in rows else rows
-        for column in setups:
+        for column in own_columns(points):
+            if not tells_apart(points, column):
+                unused += [column.removeprefix(OWN)] * any(points[column])
+                continue
             name, values = column.removeprefix(OWN), points[column][points["run"] != ""]
             notes.append(
                 f"The column {name} keeps rows apart ({_some(values)}). To average over "
@@ -58,7 +59,22 @@ def grouped(
                 f"Rows of different runs are kept apart ({_some(pd.Series(runs))}). To average "
                 "over them, give --one-run (in Python, one_run=True)."
             )
+        if unused:
+            notes.append(
+                f"Columns of your own that change no result: {', '.join(unused)}. If one holds "
+                f"something that we know, such as std, give {renaming('THEIRS', 'OURS')}."
+            )
+        notes += _files_together(kinds, found)
     return found | others, list(dict.fromkeys(notes))
+
+
+def _files_together(kinds: list[str], tables: Mapping[str, pd.DataFrame]) -> list[str]:
+    """Say so if several files give trials of one point, since their names keep nothing apart."""
+    rows = stacked([_points(k, tables[k], "file") for k in kinds])
+    files = rows.groupby(list(rows.columns.drop("file")), dropna=False)["file"].transform("size")
+    shared = rows["file"][files > 1].map(os.path.basename)
+    advice = "To keep them apart, give each its own folder, or its own key in a dict"
+    return [f"Several files give the same points ({_some(shared)}). {advice}."] * any(files > 1)
 
 
 def _without_readings(
@@ -74,12 +90,13 @@ def _without_readings(
     trial = rows.groupby([scope, *known, "trial"], dropna=False).ngroup()
     size = trial.groupby(trial).transform("size")
 
-    def never_repeats(values: pd.Series) -> pd.Series:
-        return values.groupby(trial).transform("nunique") == size
-
+    if kind == "sweep":
+        single = _rate_numbers(rows, trial).groupby(trial).transform("nunique") == size
     for name in own:
-        single = never_repeats(_rate_numbers(rows, trial) if kind == "sweep" else rows[name])
-        changes = single & (rows[name].groupby(trial).transform("nunique") > 1)
+        distinct = rows[name].groupby(trial).transform("nunique")
+        if kind == "latency":
+            single = (distinct == size) & (size >= _FEWEST_SAMPLES) & ~_is_a_mean(rows)
+        changes = single & (distinct > 1)
         reading = single & changes.groupby(scope).transform("any")
         if reading.any():
             rows = rows.assign(**{name: rows[name].mask(reading, "")})
@@ -91,15 +108,20 @@ def _without_readings(
     return rows, notes
 
 
-def _points(kind: str, rows: pd.DataFrame) -> pd.DataFrame:
+def _is_a_mean(rows: pd.DataFrame) -> pd.Series:
+    """Mark the latency rows that give their own spread. Each is a trial, and not a sample."""
+    return rows[list(SPREAD)].notna().any(axis="columns")
+
+
+def _points(kind: str, rows: pd.DataFrame, *also: str) -> pd.DataFrame:
     """List the distinct conditions of the rows. An RDMA rate and a round trip are two points."""
-    points = rows[conditions(kind, rows)]
+    points = rows[[*conditions(kind, rows), *also]]
     return (
         points.assign(rate=rows["gbps"].notna()) if kind == "rdma" else points
     ).drop_duplicates()
 
 
-def _tells_apart(points: pd.DataFrame, column: str) -> bool:
+def tells_apart(points: pd.DataFrame, column: str) -> bool:
     """Say whether a column differs between rows that could be averaged or compared."""
     alike = ["source", *(name for name in (*SIZES, "rate") if name in points)]
     return bool((points.groupby(alike, dropna=False)[column].nunique() > 1).any())
@@ -128,6 +150,8 @@ def _trials(kind: str, rows: pd.DataFrame) -> pd.Series:
     if kind == "sweep":  # The second file to offer a rate is a second trial, and so on.
         nth_offer = repeat.groupby([trial, _rate_numbers(rows, trial)]).rank("dense")
         repeat = nth_offer.groupby([trial, repeat]).transform("max")
+    else:
+        repeat = repeat.mask(_is_a_mean(rows), -1 - rows.index.to_series())
     return rows.groupby([trial, repeat]).ngroup().groupby(point).rank("dense").astype(int)
 
 

@@ -70,14 +70,16 @@ def parse(text: str, column: Column, proved: set[str], separator: str) -> float:
 def _is_decimal(text: str, mark: str, column: Column, proved: set[str], separator: str) -> bool:
     """Say whether the mark in a number such as 7,365 or 7.365 is its decimal mark.
 
-    A file has one decimal mark: the one that its other numbers prove, or else the usual one for
-    its separator.
+    A file has one decimal mark, which its other numbers may prove. DataFrames and workbooks arrive
+    with commas between their cells, so a point in such a file never separates thousands.
     """
     if column.type == "whole" and not text.endswith("000"):
         return False
-    if len(proved) == 1:
+    if len(proved) == 1 and (mark in proved or mark != "." or separator != ","):
         return mark in proved
-    if not proved and mark == ("," if separator == ";" else "."):
+    # Semicolons are used with either mark, but no share and no rate in Gbps runs into thousands.
+    small = not {"gbps", "%"}.isdisjoint(column.units)
+    if not proved and (small if separator == ";" else mark == "."):
         return True
     raise ValueError(
         f"which is ambiguous; write {text.replace(mark, '')} if it is thousands, or {text}0 if not"

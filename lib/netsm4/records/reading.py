@@ -12,7 +12,7 @@ from netsm4.errors import Netsm4Error
 from netsm4.files import Paths, as_path
 from netsm4.records import sheets
 from netsm4.records.cells import typed_frame
-from netsm4.records.formats import FORMATS, Format, plain_heading, renaming, unit_of
+from netsm4.records.formats import FORMATS, Format, check_unit, plain_heading, renaming
 from netsm4.records.sheets import Sheet
 from netsm4.records.sources import Data, Source, sources
 
@@ -117,12 +117,7 @@ def _unused_renames(columns: Mapping[str, str], headings: set[str]) -> Iterator[
 def _rename(theirs: str, ours: str) -> tuple[str, str]:
     """Return both headings in plain form, unless the new name would change the unit."""
     old, new = plain_heading(theirs), plain_heading(ours)
-    was, becomes = unit_of(old), unit_of(new)
-    if was and becomes and was != becomes:
-        raise Netsm4Error(
-            f"renaming {theirs} to {ours} would read {was} as {becomes}; "
-            f"name it {new.removesuffix(becomes)}{was}, and it is converted"
-        )
+    check_unit(old, new)
     return old, new
 
 

@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from netsm4.errors import Netsm4Error
-from netsm4.records.formats import FORMATS, REMARKS, plain_heading
+from netsm4.records.formats import FORMATS, REMARKS, check_unit, plain_heading
 
 MAX_BYTES = 128 * 2**20
 MAX_COLUMNS = 256
@@ -19,6 +19,7 @@ MAX_TITLE_ROWS = 100
 NOTHING = frozenset({"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null"})  # in place of a number
 
 _SEPARATORS = "\t,;|"
+_BLANK = ("", "```")
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[78])")
 _ONE_NUMBER_A_LINE = re.compile(r"(?:\s*[\d.,eE+-]+[^\S\n]*\n){2}")
 # The name of our column for each heading that any format knows.
@@ -78,13 +79,16 @@ def check_size(path: Path, size: int) -> None:
 
 
 def find_header(name: str | Path, text: str, renames: Mapping[str, str]) -> Header:
-    """Find the first row that names the most known columns, under any separator."""
+    """Find the row and the separator that give the most known headings.
+
+    Of several that give as many, the widest row is taken, and then the first.
+    """
     candidates = [Header(",", 1, [], [])]
     for separator in _SEPARATORS:
         with suppress(Netsm4Error):  # The wrong separator, or a fault that `read_sheet` will name.
             for line, cells in islice(_rows(name, text[: 2**20], separator), MAX_TITLE_ROWS + 1):
                 candidates.append(Header(separator, line, _headings(cells, renames), cells))
-    header = max(candidates, key=lambda one: (one.known, sum(map(bool, one.headings)), -one.line))
+    header = max(candidates, key=lambda one: (one.known, len(one.headings), -one.line))
     if not header.known and _ONE_NUMBER_A_LINE.match(text[:1000] + "\n"):
         return Header("\t", 0, _headings(["value"], renames), ["value"])
     return header
@@ -97,13 +101,16 @@ def read_sheet(name: str, text: str, header: Header) -> Sheet:
         raise Netsm4Error(f"{name}:{header.line}: more than {MAX_COLUMNS} columns; remove some")
     lines: list[int] = []
     cells: list[str] = []
+    last = "".join(header.cells[width - 1 : width])
     for line, row in _rows(name, text, header.separator):
-        # Three backticks end a table that was copied from Markdown.
-        if line <= header.line or "".join(row).strip() in ("", "```"):
+        if line <= header.line:
             continue
-        if [row[0].lstrip("\ufeff"), *row[1:width]] == header.cells[:width]:
-            continue
-        if len(row) != width:
+        # A full row of data fails these quick tests. Backticks end a table from Markdown.
+        if len(row) != width or not width or row[0].strip() in _BLANK or row[-1].endswith(last):
+            if "".join(row).strip() in _BLANK:
+                continue
+            if [row[0].lstrip("\ufeff"), *row[1:width]] == header.cells[:width]:
+                continue
             if "".join(row[width:]).strip():
                 raise Netsm4Error(
                     f"{name}:{line}: {len(row)} cells under {width} headings; "
@@ -130,27 +137,35 @@ def with_settings(sheet: Sheet, settings: Mapping[str, object]) -> Sheet:
 def in_long_form(sheet: Sheet, result: str) -> Sheet:
     """Make a row of each filled cell in the unknown columns, all of which hold that result.
 
-    A column's heading is the program or, if another column names the program, the trial.
+    A column's heading is the program. If another column names the program, only the columns whose
+    headings have a number hold results, and each is a trial.
     """
     result = plain_heading(result)
     forms = [form for form in FORMATS.values() if form.has_result([result])]
     if not forms:
         raise Netsm4Error(f"a wide table cannot hold {result}; name a result, such as gbps")
     known = REMARKS.union(*(form.by_heading for form in forms))
-    own = len(sheet.as_typed)
-    kept = [column for column in sheet.columns[:own] if column[0] in known] + sheet.columns[own:]
-    in_the_file = zip(sheet.as_typed, sheet.columns, strict=False)
-    wide = [(typed, cells) for typed, (heading, cells) in in_the_file if heading not in known]
-    if not kept or any(form.has_result(sheet.headings) for form in FORMATS.values()):
-        return sheet  # It is a table of something else, or it is in long form already.
-    if "program" in sheet.headings:
-        holder, labels = "trial", [str(number) for number, _ in enumerate(wide, 1)]
-    else:
-        holder, labels = "program", [typed for typed, _ in wide]
+    has_result = any(form.has_result(sheet.headings) for form in FORMATS.values())
+    if has_result or known.isdisjoint(sheet.headings):
+        return sheet  # It is in long form already, or it is a table of something else.
+    in_the_file = zip(sheet.as_typed, sheet.headings, strict=False)
+    labels = {at: typed for at, (typed, heading) in enumerate(in_the_file) if heading not in known}
+    holder = "trial" if "program" in sheet.headings else "program"
+    if holder == "trial":
+        labels = {at: found[0] for at in labels if (found := re.search(r"\d+", labels[at]))}
+        numbers = sorted(map(int, labels.values()))
+        if not numbers or numbers != list(range(min(numbers[0], 1), numbers[-1] + 1)):
+            raise Netsm4Error(
+                f"{sheet.name}:{sheet.header_line}: the program is named, so the results must "
+                "stand in a column for each trial; number their headings 1, 2, 3 and so on"
+            )
+    for at in labels:
+        check_unit(sheet.headings[at], result)
+    kept = [column for at, column in enumerate(sheet.columns) if at not in labels]
     filled = [
         (row, label, cell)
-        for label, (_, cells) in zip(labels, wide, strict=True)
-        for row, cell in enumerate(cells)
+        for at, label in labels.items()
+        for row, cell in enumerate(sheet.columns[at][1])
         if cell.strip().casefold() not in NOTHING
     ]
     columns = [(heading, [cells[row] for row, _, _ in filled]) for heading, cells in kept]

@@ -48,7 +48,7 @@ def sources(data: Data, skipped: list[str]) -> Iterator[Source]:
         for number, item in enumerate(items, 1):
             if isinstance(item, pd.DataFrame):
                 name = f"{key} DataFrame {number if len(items) > 1 else ''}".strip()
-                yield Source(name, _frame_text(item), (str(key),), named=True)
+                yield Source(name, _frame_text(item), (str(key), "DataFrame"), named=True)
             elif isinstance(item, str | os.PathLike):
                 yield from _files(as_path(item), str(key), seen, skipped)
             else:
@@ -91,10 +91,12 @@ def _reason_to_skip(path: Path, named: bool) -> str:
 
 
 def _frame_text(frame: pd.DataFrame) -> str:
-    """Write a DataFrame as CSV. A named index, such as `groupby` leaves, becomes columns."""
+    """Write a DataFrame as CSV. Its index becomes columns, unless it only numbers the rows."""
     if frame.columns.nlevels > 1:
         raise Netsm4Error("the DataFrame has several levels of columns; give each column one name")
-    return frame.to_csv(index=any(frame.index.names), lineterminator="\n")
+    names = [name or f"index {nth}" for nth, name in enumerate(frame.index.names, 1)]
+    labelled = any(frame.index.names) or frame.index.dtype.kind not in "iu"
+    return frame.to_csv(index=labelled, index_label=names, lineterminator="\n")
 
 
 def _sheet_texts(path: Path) -> dict[str, str]:

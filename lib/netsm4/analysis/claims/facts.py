@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from netsm4.analysis import builds, citations
 from netsm4.analysis.claims.scenarios import NOMINAL, Scenario
-from netsm4.analysis.claims.spans import UNKNOWN, Span
+from netsm4.analysis.claims.spans import UNKNOWN, Span, combined
 from netsm4.analysis.evidence import STALE, Evidence
 from netsm4.analysis.exhibit import Skipped
 from netsm4.model.parameters import FRONT_GBPS
@@ -184,12 +185,17 @@ class Facts:
     def rate_beside(self, design: str, size: int, loop_ports: int | None) -> Span:
         """Return a rate on other equipment, from the same run as the rows looked up before."""
         rows, what = self._peaks(design, loop_ports)
+        return self.beside(rows, size, "gbps", what)
+
+    def beside(self, rows: list[Row], size: int, column: str, what: str) -> Span:
+        """Return the range of those rows that are from the same run as the rows used before."""
         run = self.trail.rows[0]["own_setup"]
         rows = [row for row in rows if (row["payload_bytes"], row["own_setup"]) == (size, run)]
         if not rows:
             raise Skipped(f"no {what} at {size} B from the same run")
-        self.trail.rows.append(rows[0])
-        return Span.of_point(rows[0], "gbps")
+        self.trail.rows += rows
+        spans = [Span.of_point(row, column) for row in rows]
+        return Span(spans[0].value, combined(np.min, spans).low, combined(np.max, spans).high)
 
     def _peaks(self, design: str, loop_ports: int | None) -> tuple[list[Row], str]:
         """Return the rates that are true peaks, and words for them."""

@@ -2,11 +2,12 @@
 
 from functools import partial
 
-from netsm4.analysis.claims.facts import Facts, Row
+import numpy as np
+
+from netsm4.analysis.claims.facts import Facts
 from netsm4.analysis.claims.rules import BY_MEASUREMENT, LATENCY, RATE, Claim, yes_or_no
-from netsm4.analysis.claims.spans import Span, every
-from netsm4.analysis.exhibit import Skipped
-from netsm4.analysis.figures.relatives import PRIMITIVES, latency_cuts
+from netsm4.analysis.claims.spans import Span, combined, every
+from netsm4.analysis.figures.relatives import PRIMITIVES
 from netsm4.analysis.style import look
 
 _SIZES = (64, 128, 256)
@@ -17,13 +18,13 @@ def _rate(facts: Facts, program: str, size: int) -> Span:
     return facts.rate(program, size, loop_ports=None, unit="mpps")
 
 
-def _cut(facts: Facts, size: int, which: str) -> float:
-    if not facts.rows("latencies", "host-enc"):
-        raise Skipped("no latency of host-enc")
-    cuts = latency_cuts(facts.evidence.latencies)
-    cuts = cuts[(cuts["source"] == facts.source) & (cuts["payload_bytes"] == size)]
-    rows: list[Row] = list(cuts.assign(program="nic-enc").to_dict("records"))
-    return facts.take(rows, f"latency of the primitives and the host at {size} B")[0][which]
+def _cut(facts: Facts, size: int, end: str) -> Span:
+    """Return the `min` or the `max` of the primitives' savings in latency, in percent."""
+    rows = [row for name in PRIMITIVES for row in facts.rows("latencies", name, payload_bytes=size)]
+    rows = facts.take(rows, f"latency of the primitives at {size} B")
+    host = facts.beside(facts.rows("latencies", "host-enc"), size, "latency_us", "host's latency")
+    cuts = (Span.of(1) - Span.of_point(row, "latency_us") / host for row in rows)
+    return combined(getattr(np, end), cuts) * 100
 
 
 def _beats_the_host(facts: Facts) -> Span:
@@ -51,7 +52,7 @@ CLAIMS = (
         Claim(
             f"primitives.latency_cut_{end}.{size}",
             f"The {which} saving in latency over the host, with {size} B messages",
-            LATENCY, BY_MEASUREMENT, partial(_cut, size=size, which=f"{which}_cut"), _NO_NIC,
+            LATENCY, BY_MEASUREMENT, partial(_cut, size=size, end=end), _NO_NIC,
         )
         for size in _SIZES
         for end, which in (("min", "least"), ("max", "greatest"))

@@ -7,9 +7,8 @@ import pandas as pd
 
 from netsm4.analysis.claims.facts import Facts, Row
 from netsm4.analysis.claims.rules import BELOW, BY_MODEL, LATENCY, RATE_PERCENT, Claim, yes_or_no
-from netsm4.analysis.claims.spans import Span, combined
+from netsm4.analysis.claims.spans import UNKNOWN, Span, combined
 from netsm4.analysis.exhibit import Skipped
-from netsm4.analysis.figures.rdma import UNORDERED
 from netsm4.analysis.pairing import deciding_rates, roce_dropped
 from netsm4.model.latency import round_trip_ns
 
@@ -70,7 +69,10 @@ def _overhead(facts: Facts, designs: tuple[str, ...] = _THE_PAPERS + _OURS) -> S
         )
         facts.trail.bounds = (min(added), max(added), depends)
         facts.note(depends)
-        facts.note(UNORDERED)
+        facts.note(
+            "The model assumes that ordered mode is off. The RDMA testbeds turn it on, which makes "
+            "every packet loop as long as the longest."
+        )
         with suppress(Skipped):
             counted = facts.counted
             group = counted.cost("sm4-4x2", 64)
@@ -91,7 +93,11 @@ def _fills_the_link(facts: Facts) -> Span:
     """Judge each link with the message size and the loop ports that gave its highest rate."""
     pairs = _pairs(facts, "rate_pairs", "rates", _THE_PAPERS + _OURS)
     best = facts.trail.rows[:] = list(deciding_rates(pd.DataFrame(pairs)).to_dict("records"))
-    shares = (Span.of_point(row, "gbps") / Span.of_point(row["baseline"], "gbps") for row in best)
+    shares = [Span.of_point(row, "gbps") / Span.of_point(row["baseline"], "gbps") for row in best]
+    tried = facts.rows("rate_pairs", best[0]["program"], setup=best[0]["setup"])
+    for link in sorted({row["link_gbps"] for row in tried} - {row["link_gbps"] for row in best}):
+        facts.trail.missing.append(f"an unencrypted run that fills the link of {link:g} Gbps")
+        shares.append(UNKNOWN)
     worst = combined(np.min, shares) * 100
     links = ", ".join(f"{link:g}" for link in sorted(row["link_gbps"] for row in best))
     facts.note(

@@ -123,10 +123,12 @@ def _decide(result: _Result) -> tuple[str, str]:
 
 def _what_to_measure(trail: Trail) -> str:
     if trail.missing:
-        return f"Other payloads could change the answer. Measure {'; '.join(trail.missing)}."
+        return f"What is missing could change the answer. Measure {'; '.join(trail.missing)}."
     points = [*trail.rows, *(row["baseline"] for row in trail.rows if "baseline" in row)]
     scattered = (row for row in points if row.get("bars"))
-    row = min(scattered, key=lambda row: row["least"] / row["most"])
+    row = min(scattered, key=lambda row: row["least"] / row["most"], default=None)
+    if row is None:
+        return "The rows that it is compared with are of several setups. Keep only one of them."
     return (
         "The trials scatter across the limit of the tolerance. Run more trials, starting with "
         f"{row['program']} at {row.get('payload_bytes') or row['bytes']:g} B, which scatters most."

@@ -16,12 +16,7 @@ from netsm4.model.ports import loop_ports_for
 from netsm4.records.reading import stacked
 
 LINK_GBPS = (10, 25, 40, 50, 100)
-UNORDERED = (
-    "The model assumes that ordered mode is off. The RDMA testbeds turn it on, which makes every "
-    "packet loop as long as the longest."
-)
-# The paper's design drops RoCE's short packets, so the verdicts turn to sm4-ctr, which does not.
-_OF_THE_PAPER = ("clear", "encrypted", "sm4-4x2", "sm4-ctr")
+_OF_THE_PAPER = ("clear", "encrypted", "sm4-4x2")
 _RATES, _TRIPS = (choosing.RDMA_ROWS.format(column) for column in ("gbps", "rtt_us"))
 
 

@@ -98,12 +98,12 @@ def chacha_latency(evidence: Evidence) -> Exhibit:
         greatest_cut=("value", "max"),
         origin=("origin", citations.joined),
     )
-    parts = [stated.reset_index().assign(source="published"), latency_cuts(evidence.latencies)]
+    parts = [stated.reset_index().assign(source="published"), _latency_cuts(evidence.latencies)]
     points = stacked(parts).sort_values("payload_bytes", kind="stable")
     return tabled("chacha-latency", points, "payload_bytes", "least_cut", "greatest_cut")
 
 
-def latency_cuts(latencies: pd.DataFrame) -> pd.DataFrame:
+def _latency_cuts(latencies: pd.DataFrame) -> pd.DataFrame:
     """Find the primitives' least and greatest cut in latency, in percent, by size and setup."""
     alike = ["payload_bytes", "source", "own_setup"]
     host = rows_of(latencies, "host-enc")[[*alike, "latency_us", "origin"]]
