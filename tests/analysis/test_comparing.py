@@ -68,6 +68,15 @@ def test_compare_command_prints_throughput_and_latency(cli, run):
     assert "Latency (µs)" in latency and "0 before and 0 after" in unpaired
 
 
+def test_a_baseline_may_share_its_lines_with_the_other_programs():
+    wide = pd.DataFrame({"payload_bytes": [64], "Theirs": 0.004, "Mine": 0.008})
+    evidence = read_evidence(wide, wide="gbps")
+    assert figures.gains(evidence, "Theirs").rows[["program", "ratio"]].values.tolist() == [
+        ["Mine", 2]
+    ]
+    assert r"Theirs & 0.004 \\" in figures.throughput(evidence).table().to_latex()
+
+
 def test_gains_are_over_the_measured_baseline_or_else_over_the_published_one():
     mine = trials(14.73, 14.73)
     for rows, gain in (

@@ -181,7 +181,7 @@ def test_programs_are_compared_only_within_a_setup(run, column, cells, source):
     rows = (f"sm4-4x2,64,7.36,{cells[0]}", f"chacha20,64,3.6,{cells[1]}")
     run.write("t.csv", f"program,payload_bytes,gbps,{column}", *rows)
     assert run.verdict("sm4.gain_over_chacha")["source"] == source
-    assert bool(run.evidence().grouping) == (source == "published")
+    assert ("keeps rows apart" in run.evidence().grouping[0]) == (source == "published")
 
 
 @pytest.mark.parametrize(

@@ -63,9 +63,8 @@ def gains(evidence: Evidence, baseline: str) -> Exhibit:
     label, bases = everything["system"][is_base].iloc[0], everything[is_base][["program", "source"]]
     found = []
     for table, points in tables.items():
-        base = points.merge(bases.drop_duplicates())
-        others = _own(evidence, points[~points["origin"].isin(base["origin"])])
-        found.append(pairs(base, others, _RESULTS[table]))
+        of_base = points.set_index(list(bases)).index.isin(pd.MultiIndex.from_frame(bases))
+        found.append(pairs(points[of_base], _own(evidence, points[~of_base]), _RESULTS[table]))
     if (points := stacked(found)).empty:
         raise Skipped(f"no other program with a result at the same size and ports as {label}")
     points = points.rename(columns={"before": "baseline", "after": "value"})

@@ -40,7 +40,7 @@ class Table(pd.DataFrame):
         if options.pop("escape", True):
             rows = rows.map(_escaped).rename(index=_escaped, columns=_escaped)
             rows.columns.name = _escaped(rows.columns.name)
-        usual = {"na_rep": "--", "float_format": "%.2f", "column_format": "l" + "r" * rows.shape[1]}
+        usual = {"na_rep": "--", "float_format": _fixed, "column_format": "l" + "r" * rows.shape[1]}
         options = usual | options
         lines = rows.to_latex(None, **options).splitlines()
         if caption:
@@ -128,8 +128,13 @@ def cells(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _with_interval(mean: float, low: float, high: float) -> str:
     if np.isclose(high - mean, mean - low):
-        return f"{mean:.2f} ± {high - mean:.2f}"
-    return f"{mean:.2f}" + f" ({low:.2f} to {high:.2f})" * pd.notna(low)
+        return f"{_fixed(mean)} ± {_fixed(high - mean)}"
+    return _fixed(mean) + f" ({_fixed(low)} to {_fixed(high)})" * pd.notna(low)
+
+
+def _fixed(value: float) -> str:
+    """Write two decimals, or two significant digits if two decimals would hide the value."""
+    return f"{value:.2g}" if 1e-9 < abs(value) < 0.01 else f"{value:.2f}"
 
 
 def _escaped(cell: Any) -> Any:

@@ -39,7 +39,8 @@ def grouped(
             notes += readings
     for family in dict.fromkeys(_PEAKS if kind in _PEAKS else (kind,) for kind in found):
         kinds = [kind for kind in family if kind in found]
-        points = stacked([_points(kind, found[kind]) for kind in kinds])
+        by_file = stacked([_points(kind, found[kind]) for kind in kinds])
+        points = by_file.drop(columns="file")
         runs = {} if one_run else _run_names(points, places)
         unused = []
         for kind in kinds:
@@ -64,14 +65,13 @@ def grouped(
                 f"Columns of your own that change no result: {', '.join(unused)}. If one holds "
                 f"something that we know, such as std, give {renaming('THEIRS', 'OURS')}."
             )
-        notes += _files_together(kinds, found)
+        notes += _files_together(by_file.assign(run=by_file["run"].map(defaultdict(str, runs))))
     return found | others, list(dict.fromkeys(notes))
 
 
-def _files_together(kinds: list[str], tables: Mapping[str, pd.DataFrame]) -> list[str]:
+def _files_together(rows: pd.DataFrame) -> list[str]:
     """Say so if several files give trials of one point, since their names keep nothing apart."""
-    rows = stacked([_points(k, tables[k], "file") for k in kinds])
-    files = rows.groupby(list(rows.columns.drop("file")), dropna=False)["file"].transform("size")
+    files = rows.groupby(list(rows.columns.drop("file")), dropna=False)["file"].transform("nunique")
     shared = rows["file"][files > 1].map(os.path.basename)
     advice = "To keep them apart, give each its own folder, or its own key in a dict"
     return [f"Several files give the same points ({_some(shared)}). {advice}."] * any(files > 1)
@@ -99,7 +99,8 @@ def _without_readings(
         changes = single & (distinct > 1)
         reading = single & changes.groupby(scope).transform("any")
         if reading.any():
-            rows = rows.assign(**{name: rows[name].mask(reading, "")})
+            emptied = {name: rows[name].mask(reading, "")}
+            rows = rows.drop(columns=name) if reading.all() else rows.assign(**emptied)
             notes.append(
                 f"The column {name.removeprefix(OWN)} changes within a trial, so it is a reading "
                 f"of each {'step' if kind == 'sweep' else 'sample'} and keeps no rows apart. If it "
@@ -113,9 +114,9 @@ def _is_a_mean(rows: pd.DataFrame) -> pd.Series:
     return rows[list(SPREAD)].notna().any(axis="columns")
 
 
-def _points(kind: str, rows: pd.DataFrame, *also: str) -> pd.DataFrame:
-    """List the distinct conditions of the rows. An RDMA rate and a round trip are two points."""
-    points = rows[[*conditions(kind, rows), *also]]
+def _points(kind: str, rows: pd.DataFrame) -> pd.DataFrame:
+    """List the points of each file. An RDMA rate and a round trip are two points."""
+    points = rows[[*conditions(kind, rows), "file"]]
     return (
         points.assign(rate=rows["gbps"].notna()) if kind == "rdma" else points
     ).drop_duplicates()

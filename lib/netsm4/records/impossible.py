@@ -23,7 +23,8 @@ def possible_rows(kind: str, rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str
     """Return the grouped rows that may be true, and a warning for each of the others."""
     if kind not in _CHECKS:
         return rows, []
-    checked = rows.assign(in_switch=~rows["program"].str.startswith(NOT_IN_A_SWITCH))
+    elsewhere = [name for name in rows["program"].unique() if name.startswith(NOT_IN_A_SWITCH)]
+    checked = rows.assign(in_switch=~rows["program"].isin(elsewhere))
     if kind == "sweep":
         checked["pps"] = rows["received_pps"]
     if "pps" in checked:
