@@ -132,7 +132,7 @@ def test_shipped_verdicts_rest_on_the_as_published_builds(report):
     others = rows[(rows["program"] != "") & ~rows["program"].str.endswith("-paper")]
     assert dict(others["program"]) == dict.fromkeys(
         ("sm4.full_bandwidth", "sm4.rtt_overhead"), "sm4-ctr"
-    )
+    ) | {"sm4.coexists": "sm4-4x2-paper-tor"}
     assert rows.loc[list(claims.HEADLINES), "assumes"].str.len().all()
 
 

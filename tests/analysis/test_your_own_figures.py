@@ -232,16 +232,13 @@ def test_every_figure_and_table_can_be_fed_from_a_users_files(run):
     report = analyze(run.evidence())
     assert set(report.skipped) == {
         *("would-have-to-be-true", "hardening", "phv", "esp", "tofino2", "tofino2-builds"),
-        "faster-latency",
+        *("faster-latency", "coexistence", "open-choices"),
+        *("model-validation", "model-sweep", "model-parameters"),
         *("esp-latency", "hardened-throughput", "rdma-throughput", "rdma-latency", "latency-cdf"),
     }
     assert measured(figures.chacha_latency(report.evidence))["least_cut"].tolist() == [75]
     for exhibit in report.exhibits:
-        if not exhibit.name.startswith("model-") and exhibit.name not in (
-            "loop-ports",
-            "best-ports",
-            "open-choices",
-        ):
+        if exhibit.name not in ("loop-ports", "best-ports"):
             assert exhibit.rows["source"].str.contains("measured").any(), exhibit.name
 
 
