@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from netsm4.files import replacing
 from netsm4.programs.common.site import Key
 from netsm4.programs.common.wire import EPOCHS, SWITCH_IDS, Mode
 from netsm4.testbed.description import Testbed
+from netsm4.testbed.hexadecimal import parse_hex
 
 FORMAT = 1
 LARGEST_FILE = 16 << 20
@@ -26,16 +26,6 @@ LOCK_SECONDS = 300  # how long a command waits for another that is changing the 
 
 def next_epoch(epoch: int) -> int:
     return EPOCHS[epoch % len(EPOCHS)]
-
-
-def parse_hex(text: str, what: str) -> bytes:
-    """Read hex digits as people copy them: in either case, after 0x, or with spaces or colons."""
-    digits = re.sub(r"\b0[xX]|[\s:]", "", text)
-    if not re.fullmatch(r"[0-9a-fA-F]*", digits):
-        raise Netsm4Error(f"{what} is not hexadecimal; use only the digits 0-9 and a-f")
-    if len(digits) % 2:
-        raise Netsm4Error(f"{what} has {len(digits)} hex digits; a byte takes two")
-    return bytes.fromhex(digits)
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ def command(
     """
     from netsm4.programs.framings.esp import with_spi
     from netsm4.testbed.edited import program_and_source
-    from netsm4.testbed.keyring import parse_hex
+    from netsm4.testbed.hexadecimal import parse_hex
     from netsm4.testbed.software import run_message
     from netsm4.testbed.traces import trace_json, trace_lines
 
