@@ -7,7 +7,7 @@ from typing import Any
 from netsm4.emulator import copies
 from netsm4.emulator.chips import PORTS_PER_PIPE
 from netsm4.emulator.language.tokens import P4Fault
-from netsm4.emulator.language.types import BOOL, PACKET_OUT, VOID, Bits, Struct
+from netsm4.emulator.language.types import BOOL, PACKET_OUT, VOID, Bits
 from netsm4.emulator.outcome import Digest
 from netsm4.emulator.translate.hashes import fields_of
 from netsm4.emulator.translate.operands import (
@@ -101,11 +101,8 @@ def _resubmit(call: Call) -> Code:
 def _mirror(call: Call) -> Code:
     session, data = call.arguments("session_id", "hdr", optional=1)
     build, (fields, capture) = call.scope.build, _captured(call, data)
-    kept, header, gress = (
-        allocate(Bits(build.chip.widths["MIRROR_ID_WIDTH"])),
-        joined(fields),
-        build.gress,
-    )
+    kept = allocate(Bits(build.chip.widths["MIRROR_ID_WIDTH"]))
+    header, gress = joined(fields), build.gress
     size = whole_bytes(call, header.type)
     if size > MAX_HEADER_BYTES:
         raise P4Fault(call.node, f"a mirror's header may have at most {MAX_HEADER_BYTES:,} bytes")
@@ -121,10 +118,8 @@ mirror = _extern("Mirror", "mirror_type", _mirror)
 
 def digest(call: Call) -> Thing:
     (kind,), (own,) = call.type_arguments("T"), call.arguments("digest_type", optional=1)
-    name, parts = call.instance_name(), kind.fields if isinstance(kind, Struct) else {"f1": kind}
-    if not all(each.width and not hasattr(each, "fields") for each in parts.values()):
-        raise P4Fault(call.node, "a Digest holds bits, or a struct of them")
-    call.scope.build.learn_filters[name] = {part: each.width for part, each in parts.items()}
+    name, parts = call.instance_name(), call.flat_fields(kind, "Digest")
+    call.scope.build.learn_filters[name] = parts
 
     def send(machine: Any, *values: int) -> None:
         fields = dict(zip(parts, values, strict=True))

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from netsm4.emulator.language.tokens import P4Fault
-from netsm4.emulator.language.types import BOOL, Bits, Struct
+from netsm4.emulator.language.types import BOOL, Bits
 from netsm4.emulator.state.tables import ActionSpec, KeyField, Row, Table
 from netsm4.emulator.translate.operands import (
     Method,
@@ -27,10 +26,7 @@ _COUNT = local("parser_counter")  # A parser has one, however many the program d
 
 def value_set(call: Call) -> Thing:
     (kind,), size = call.type_arguments("T"), known(call.arguments("size")[0], call.node)
-    parts = kind.fields if isinstance(kind, Struct) else {"f1": kind}
-    if not all(each.width and not hasattr(each, "fields") for each in parts.values()):
-        raise P4Fault(call.node, "a value_set holds bits, or a struct of them")
-    key = [KeyField(name, each.width, "ternary") for name, each in parts.items()]
+    key = [KeyField(*part, "ternary") for part in call.flat_fields(kind, "value_set").items()]
     specs, name = [ActionSpec(None, {})], call.instance_name()
     table = Table(call.scope.build.state, name, key, specs, size, Row(0, ()), kind="ParserValueSet")
     return Thing(VALUE_SET, payload=call.scope.build.shared(table, call.node))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from netsm4.emulator.language.tokens import P4Fault, unsupported
-from netsm4.emulator.language.types import ANY, BOOL, Bits, Struct, Type
+from netsm4.emulator.language.types import ANY, BOOL, Bits, Type
 from netsm4.emulator.state.arrays import Array
 from netsm4.emulator.state.tables import ActionSpec, Row, Table
 from netsm4.emulator.translate import lookups
@@ -46,13 +46,13 @@ def direct_register(call: Call) -> Thing:
 def _register(
     call: Call, kind: Type, size: Value | None, initial: Data | None, index_type: Type | None
 ) -> Thing:
-    parts = kind.fields if isinstance(kind, Struct) else {"f1": kind}
-    if any(not 0 < each.width <= 64 or hasattr(each, "fields") for each in parts.values()):
-        raise P4Fault(call.node, "a Register holds bits, or a struct of them")
+    parts = call.flat_fields(kind, "Register")
+    if not 0 < max(parts.values(), default=0) <= 64:
+        raise P4Fault(call.node, "a Register holds bits, or a struct of them, of at most 64 each")
     start = (0,) * len(parts)
     if initial is not None:
         start = tuple(each.constant or 0 for each in leaves(constant_of(kind, initial, call.node)))
-    widths = {f"{call.instance_name()}.{part}": each.width for part, each in parts.items()}
+    widths = {f"{call.instance_name()}.{part}": width for part, width in parts.items()}
     array = shared_array(call, size, Array("Register", call.instance_name(), widths, start))
     cells = Cells(array, index_type, kind)
 

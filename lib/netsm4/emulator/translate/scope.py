@@ -11,7 +11,7 @@ from lark import Token, Tree
 from netsm4.emulator.chips import Chip
 from netsm4.emulator.language.source import Source
 from netsm4.emulator.language.tokens import Node, P4Fault, annotations_of
-from netsm4.emulator.language.types import Enum, Type
+from netsm4.emulator.language.types import Enum, Struct, Type
 from netsm4.emulator.state.whole import State, Store
 from netsm4.emulator.translate.operands import Operand, Value
 from netsm4.emulator.wasm.code import Code
@@ -137,6 +137,13 @@ class Call:
         if len(self.types) != len(names):
             raise P4Fault(self.node, f"this needs type arguments: <{', '.join(names)}>")
         return self.types
+
+    def flat_fields(self, kind: Type, extern: str) -> dict[str, int]:
+        """Return the widths of what an extern holds, under the names that the controller uses."""
+        parts = kind.fields if isinstance(kind, Struct) else {"f1": kind}
+        if not all(each.width and not hasattr(each, "fields") for each in parts.values()):
+            raise P4Fault(self.node, f"a {extern} holds bits, or a struct of them")
+        return {name: each.width for name, each in parts.items()}
 
     def instance_name(self) -> str:
         if self.instance is None:

@@ -244,15 +244,13 @@ def _table(
 def _indirect(scope: Scope, parts: _Parts, given: tuple, made: Implementation) -> Table:
     build, where = scope.build, parts.properties["implementation"]
     specs = [each for each in given[3] if each.name]
-    profile, selector = (
-        build.shared(Profile(build.state, made.profile, made.members, specs), where),
-        None,
-    )
+    profile = build.shared(Profile(build.state, made.profile, made.members, specs), where)
     usable = (
         {e.name for e in some if e.scope != "DefaultOnly"} for some in (specs, profile.actions)
     )
     if ne(*usable):
         raise P4Fault(where, f"the tables that share {profile.name} must have the same actions")
+    selector = None
     if made.selector:
         selector = Selector(made.selector, made.groups, profile, made.group_size)
         selector = build.shared(selector, where)
