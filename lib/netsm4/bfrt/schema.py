@@ -134,11 +134,12 @@ class Table:
         for end in (min, max):
             key, data = ({n: end(v) for n, v in part.items()} for part in (block.key, block.data))
             self.normal(Entry(self.name, key, block.action, data, block.priority))
-        key = {name: block.key[name] for name in self.key}
+        key = {name: tuple(block.key[name]) for name in self.key}
         first, *others = key.values()
         if len(set(zip(first, *others, strict=True) if others else first)) < block.count:
             raise Netsm4Error(f"the lists in an entry of {self.name} hold one key twice")
-        return EntryBlock(self.name, key, block.action, block.data)
+        data = {name: tuple(column) for name, column in block.data.items()}  # A switch keeps them.
+        return EntryBlock(self.name, key, block.action, data)
 
     def _check_list(self, field: Field, values: Any) -> None:
         if not isinstance(values, list):

@@ -43,14 +43,12 @@ class Machine:
         self.state, self.memory = state, state.memory
         self.random = random.SystemRandom() if seed is None else random.Random(seed)
         self.tracer = Tracer(self.memory)
-        self.outcome = Outcome()
         self.copies: deque[Waiting] = deque()
-        self.admitted = 0  # packets, since the switch was last empty
         self.egress_frame = b""  # as egress got it, if a mirror may ask for that
         self._module = module
         self._queue, self._output = Memory(self.memory.store), Memory(self.memory.store)
         self._runs: dict[bool, Callable[[], None]] = {}  # by whether it has the hooks of a trace
-        self._empty()
+        self.empty()
         self.memory[RANDOM_LEFT] = 0  # A copy of a switch must not draw what the first one will.
 
     @property
@@ -79,14 +77,22 @@ class Machine:
         self.outcome, token = outcome, RUNNING.set(self._call_back)
         try:
             self._runs[self._traced]()
-        except BaseException:
-            self._empty()
-            raise
+        except BaseException as error:  # wasmtime may pass on the error of another thread.
+            raise self._error or error from None
         finally:
             RUNNING.reset(token)
         self._collect(outcome)
         if not self.busy:
-            self._empty()
+            self.empty()
+
+    def empty(self) -> None:
+        """Discard every packet that is in flight or waits for its time."""
+        for cell in (ARRIVAL, FLOOR, HEAD, TAIL, IN_FLIGHT, COPIES_WAITING):
+            self.memory[cell] = 0
+        self.copies.clear()
+        self.admitted = 0  # packets, since the switch was last empty
+        self._traced, self.outcome = False, Outcome()
+        self._error: BaseException | None = None  # what a callback has raised
 
     def frame_in_hand(self) -> bytes:
         """Return the frame of the packet in hand as it is stored: backwards, and with the FCS."""
@@ -129,14 +135,12 @@ class Machine:
                 values = packet, port, frame, passes, resubmits, largest, looped
                 outcome.departures.append(tuple.__new__(Departure, values))  # It is the quickest.
 
-    def _empty(self) -> None:
-        for cell in (ARRIVAL, FLOOR, HEAD, TAIL, IN_FLIGHT, COPIES_WAITING):
-            self.memory[cell] = 0
-        self.copies.clear()
-        self.admitted, self._traced, self.outcome = 0, False, Outcome()
-
     def _call_back(self, number: int) -> None:
         function, arguments, (address, size) = self._module.callbacks[number]
-        result = function(self, *[self.memory.number(*each) for each in arguments])
+        try:
+            result = function(self, *[self.memory.number(*each) for each in arguments])
+        except BaseException as error:
+            self._error = error
+            raise
         if size:
             self.memory.write(address, int(result or 0).to_bytes(size, "little"))

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy, deepcopy
 from itertools import groupby
+from numbers import Integral
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 from netsm4.bfrt.entries import Entry, EntryBlock, Fresh, drawn
 from netsm4.bfrt.refusals import EntryExists, EntryMissing, NotSupported
 from netsm4.emulator.attachment import Attachment
-from netsm4.emulator.chips import PORT_NUMBERS, check_port
+from netsm4.emulator.chips import PIPES, PORT_NUMBERS, check_port
 from netsm4.emulator.machine import Machine
 from netsm4.emulator.outcome import Digest, Outcome
 from netsm4.emulator.state.arrays import Array, Configured
@@ -63,10 +64,8 @@ class Switch:
 
     def _start(self, state: State, seed: int | None) -> None:
         self._state = deepcopy(state)
-        self._machine, self._memory = (
-            Machine(self._program.module, self._state, seed),
-            self._state.memory,
-        )
+        self._memory = self._state.memory
+        self._machine = Machine(self._program.module, self._state, seed)
         self._ageing = [
             table
             for table in self._state.stores.values()
@@ -137,7 +136,7 @@ class Switch:
             store = self._store(entry.table)
             if not isinstance(store, Array):
                 raise NotSupported(f"the entries of {store.name} cannot be reset; delete them")
-            store.reset(store.index_of(entry))
+            store.reset(store.index_of(self._keyed(entry)))
 
     def clear(self, table: str, pipe: int | None = None) -> None:
         with self._tables_lock:
@@ -253,7 +252,7 @@ class Switch:
     def inject(self, port: int, frames: Iterable[bytes], trace: bool = False) -> range:
         """Queue frames, without FCS, at a port. Return the packets' ids."""
         check_port(port)
-        given = list(map(bytes, frames))
+        given = _as_bytes(frames)
         with self._packets_lock, self._tables_lock:
             packets = self._numbered(given)
             self._machine.inject(packets.start, port, given, bool(trace))
@@ -261,18 +260,13 @@ class Switch:
 
     def step(self) -> Outcome:
         """Take every packet in flight through one pass, or up to its resubmit."""
-        outcome = Outcome()
         with self._packets_lock:
-            for left in range(self._memory[IN_FLIGHT], 0, -_PASSES_AT_A_TIME):
-                self._run(min(left, _PASSES_AT_A_TIME), outcome)
-        return outcome
+            return self._run(Outcome(), self.in_flight)
 
     def settle(self) -> Outcome:
         """Step until no packet is in flight."""
-        outcome = Outcome()
         with self._packets_lock:
-            self._finish(outcome)
-        return outcome
+            return self._run(Outcome())
 
     def send(self, port: int, frames: Iterable[bytes], trace: bool = False) -> Outcome:
         """Inject frames all at once, and settle."""
@@ -289,13 +283,15 @@ class Switch:
         gone by leaves the clock as it is.
         """
         check_port(port)
-        times = [min(max(time, 0), _MOST) for time in times_ns]
+        frames, times = _as_bytes(frames), [min(max(int(time), 0), _MOST) for time in times_ns]
+        if len(times) != len(frames):
+            raise Netsm4Error(f"give one time for each frame, not {len(times)} for {len(frames)}")
         with self._packets_lock:
             outcome = self.settle()
             with self._tables_lock:
                 packets = self._numbered(frames)
                 self._machine.schedule(packets.start, port, frames, times)
-            self._finish(outcome)
+            self._run(outcome)
             self.advance(0)  # so that listeners hear of the entries that have gone idle
             return packets, outcome
 
@@ -303,18 +299,21 @@ class Switch:
         self._packets += len(frames)
         return range(self._packets - len(frames), self._packets)
 
-    def _finish(self, outcome: Outcome) -> None:
-        while self._machine.busy:
-            self._run(_PASSES_AT_A_TIME, outcome)
-
-    def _run(self, passes: int, outcome: Outcome) -> None:
-        told = len(outcome.digests)
-        with self._tables_lock:
-            try:
-                self._machine.run(passes, outcome)
-            except Netsm4Error as error:
+    def _run(self, outcome: Outcome, passes: int = _MOST) -> Outcome:
+        """Run until the switch is empty, or for so many passes. Any error or Ctrl-C empties it."""
+        try:
+            while passes > 0 and self._machine.busy:
+                told = len(outcome.digests)
+                with self._tables_lock:
+                    self._machine.run(min(passes, _PASSES_AT_A_TIME), outcome)
+                passes -= _PASSES_AT_A_TIME
+                self._tell(outcome.digests[told:], [])
+        except BaseException as error:
+            self._machine.empty()
+            if isinstance(error, Netsm4Error):
                 raise Netsm4Error(f"{self._filename}: {error}") from None
-        self._tell(outcome.digests[told:], [])
+            raise
+        return outcome
 
     def _tell(self, digests: list[Digest], expired: list[Entry]) -> None:
         for listener in tuple(self.listeners) if digests or expired else ():
@@ -325,6 +324,8 @@ class Switch:
         name = self.schema.table(table).name
         if name not in self._state.stores:
             raise NotSupported(f"table {name} is the server's; reach it through a Client")
+        if pipe is not None and pipe not in range(PIPES):
+            raise Netsm4Error(f"there is no pipe {pipe}; the pipes are 0 to {PIPES - 1}")
         store = self._state.stores[name]
         return next((part for part in _parts(store) if pipe in part.pipes), store)
 
@@ -360,6 +361,13 @@ class Switch:
 
 def _parts(store: Store) -> Sequence[Table | Array]:
     return store.parts if isinstance(store, Table | Array) else ()
+
+
+def _as_bytes(frames: Iterable[bytes]) -> list[bytes]:
+    given = list(frames)
+    if any(issubclass(kind, Integral | str) for kind in set(map(type, given))):
+        raise Netsm4Error("give a list of frames, each as bytes; write one frame as [frame]")
+    return list(map(bytes, given))
 
 
 def _folders(include: Paths) -> list[Path]:

@@ -83,9 +83,16 @@ class _Sessions(Records):
             raise NotSupported("the software switch has only the mirror action $normal")
         if not 0 < self._number(entry) < self.size:
             raise Netsm4Error(f"a mirror session's $sid is 1 to {self.size - 1}")
-        if entry.data.get("$ucast_egress_port_valid"):
-            check_port(entry.data.get("$ucast_egress_port", 0))
         super()._put(entry, base)
+
+    def _replace(self, number: int, old: Any, new: Any) -> None:
+        if new and new["$ucast_egress_port_valid"]:
+            check_port(new["$ucast_egress_port"])
+
+
+class _Ports(Records):
+    def _replace(self, number: int, old: Any, new: Any) -> None:
+        check_port(number)
 
 
 class Replication:
@@ -95,7 +102,7 @@ class Replication:
         self.sessions = _Sessions("$mirror.cfg", 1 << chip.widths["MIRROR_ID_WIDTH"], SESSION)
         self._lags = _Linked("$pre.lag", 255, {PORTS: []}, always=True)
         self._prunes = _Linked("$pre.prune", 288, {PORTS: []}, always=True)
-        self._ports = Records("$pre.port", 288, {TO_CPU: False}, always=True)
+        self._ports = _Ports("$pre.port", 288, {TO_CPU: False}, always=True)
         self._nodes = _Linked("$pre.node", 1 << 24, {RID: 0, LAGS: [], PORTS: []})
         self._ecmps = _Linked("$pre.ecmp", 1 << 24, {NODES: []}, links={NODES: self._nodes})
         lists: dict = {name: [] for ids, rest in GROUP_LISTS.items() for name in (ids, *rest)}

@@ -34,7 +34,13 @@ class Memory:
     def __init__(self, store: wasmtime.Store | None = None) -> None:
         self.store = store or wasmtime.Store(engine())
         limits = wasmtime.Limits(1, MAX_BYTES // PAGE)
-        self.handle = wasmtime.Memory(self.store, wasmtime.MemoryType(limits))
+        try:
+            self.handle = wasmtime.Memory(self.store, wasmtime.MemoryType(limits))
+        except wasmtime.WasmtimeError:
+            raise Netsm4Error(
+                "the software switch cannot reserve its addresses, which take no real memory; "
+                "lift `ulimit -v`, or keep fewer switches at a time"
+            ) from None
         start = ctypes.addressof(self.handle.data_ptr(self.store).contents)
         whole: Any = (ctypes.c_ubyte * MAX_BYTES).from_address(start)
         whole.owner = self.store  # so that no view outlives the memory
