@@ -110,7 +110,7 @@ class Machine:
     ) -> None:
         if max(map(len, frames), default=0) > MAX_FRAME_BYTES:
             raise Netsm4Error(f"a frame may have at most {MAX_FRAME_BYTES:,} B")
-        parts = []
+        parts: list[bytes] = []
         for packet, (frame, time) in enumerate(zip(frames, times, strict=True), first):
             stored = frame.ljust(MIN_FRAME_BYTES, b"\0")[::-1]
             parts += _ARRIVING.pack(len(stored) + FCS_BYTES, packet, port, 1, trace, time), stored

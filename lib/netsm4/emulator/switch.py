@@ -332,7 +332,7 @@ class Switch:
     def _written(self, table: str, pipe: int | None) -> Store:
         """Find the store that a write goes to. As in the driver, `pipe` must fit its scopes."""
         store = self._store(table)
-        firsts = [part.pipes[0] for part in _parts(store)]
+        firsts: list[int | None] = [part.pipes[0] for part in _parts(store)]
         if pipe not in (firsts or [None]):
             wanted = f"one of the pipes {firsts}" if firsts else "all pipes, which is pipe 0xffff"
             raise Netsm4Error(f"the entry scope of {store.name} needs a write to {wanted}")

@@ -117,7 +117,8 @@ def pass_begins() -> Code:
 
 def pass_ends() -> Code:
     def record(machine: Any) -> None:
-        fate, recording = Fate(machine.memory[FATE]), machine.tracer.recording
+        recording: Recording = machine.tracer.recording
+        fate = Fate(machine.memory[FATE])
         leaves = fate in (Fate.SENT, Fate.LOOPED)
         whole = Pass(
             *recording.arrival,

@@ -129,8 +129,8 @@ def image(
                 best = list(
                     map(min, best, map(found.get, [v & mask for v in values], repeat(miss)))
                 )
-            data = members + b"".join([rows[row] for row in best])
-            return Image(data, len(members), cared=cared, multiplier=multiplier, shift=shift)
+            array = members + b"".join([rows[row] for row in best])
+            return Image(array, len(members), cared=cared, multiplier=multiplier, shift=shift)
 
     data, tables = bytearray(members + b"".join(rows)), []
     for mask, entries in keys.items():

@@ -115,7 +115,8 @@ def _has_varbit(fields: Mapping[str, Any]) -> bool:
 
 def _struct(scope: Scope, node: Any) -> Struct:
     name, *declared = node.children
-    is_header, fields, notes = node.data == "header", {}, {}
+    is_header, notes = node.data == "header", {}
+    fields: dict[str, Any] = {}
     for each in declared:
         kind, field = type_of(scope, each.children[0]), str(each.children[1])
         if field in fields:

@@ -158,7 +158,7 @@ def _leave_ingress(gress: Gress) -> Code:
         (unusable, Fate.NO_EGRESS_PORT),
     ]
     groups = [fields["mcast_grp_a"], fields["mcast_grp_b"]]
-    asked = [part for each in groups for part in (each, stored(BOOL, each.written))]
+    asked: list[Any] = [part for each in groups for part in (each, stored(BOOL, each.written))]
     request = [fields["drop_ctl"], *asked, *(fields[name] for name in Request._fields[1:])]
     wanted = asked[1].words[0] | asked[3].words[0] | fields["copy_to_cpu"].words[0]
     return sequence(
