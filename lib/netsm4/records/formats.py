@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
-
-import pandas as pd
+from typing import TYPE_CHECKING, Literal
 
 from netsm4.errors import Netsm4Error
 from netsm4.targets import TOFINO1
+
+if TYPE_CHECKING:  # Commands that only read text need not wait for pandas to load.
+    import pandas as pd
 
 SOURCES = ("published", "compiler", "emulated", "modelled", "measured")
 
@@ -286,7 +287,7 @@ FORMATS = {form.kind: form for form in _FORMATS}
 _NOT_CONDITIONS = {*REMARKS, *CITATION, *SPREAD, "sample", "trial", "trials", "file", "line"}
 
 
-def conditions(kind: str, frame: pd.DataFrame) -> list[str]:
+def conditions(kind: str, frame: "pd.DataFrame") -> list[str]:
     """List the columns in which rows must agree to be averaged, the user's own among them.
 
     Group by them with `dropna=False`.
@@ -296,6 +297,6 @@ def conditions(kind: str, frame: pd.DataFrame) -> list[str]:
     ]
 
 
-def own_columns(frame: pd.DataFrame) -> list[str]:
+def own_columns(frame: "pd.DataFrame") -> list[str]:
     """List the columns that are the user's own."""
     return [name for name in frame.columns if name.startswith(OWN)]
