@@ -61,7 +61,7 @@ def test_included_file_is_found_in_a_given_folder(source, through, tmp_path):
     assert through(Switch(text, include=str(tmp_path)), [[0]], 1) == [[5]]
     with pytest.raises(Netsm4Error, match="give its folder with -I"):
         Switch(text)
-    with pytest.raises(Netsm4Error, match="nowhere is no folder"):
+    with pytest.raises(Netsm4Error, match="nowhere is not a folder"):
         Switch(text, include=[tmp_path / "nowhere"])
 
 

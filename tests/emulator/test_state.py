@@ -156,7 +156,7 @@ def test_block_of_entries_acts_as_its_entries(build, through):
     [
         (block(a=(1, 1, 2)), "one key twice"),
         (block(v=(1, 2)), "equally long"),
-        (block(a=(), v=()), "not empty"),
+        (block(a=(), v=()), "not be empty"),
         (block(v=(1, 256, 2)), "at most 8 bits"),
         (block(a=(1, 2, 3, 4, 5), v=(0,) * 5), "is full"),
     ],

@@ -102,7 +102,7 @@ def test_each_write_changes_the_next_packet(small, through):
         ("delete", entry({"hdr.d.b": 3}), EntryMissing, "no entry"),
         ("modify", entry({"hdr.d.b": 256}), Netsm4Error, "hdr.d.b .* 8 bits wide"),
         ("modify", entry({"hdr.d.b": 1}, 256), Netsm4Error, "at most 8 bits"),
-        ("modify", entry({"hdr.d.b": 1}, Fresh(8)), Netsm4Error, "use a Client"),
+        ("modify", entry({"hdr.d.b": 1}, Fresh(8)), Netsm4Error, "through a Client"),
     ],
 )
 def test_refused_write_says_why_and_changes_nothing(small, write, bad, error, message):

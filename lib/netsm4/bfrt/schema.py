@@ -69,7 +69,7 @@ class Table:
     const_default: bool
 
     def fields(self, action: str | None) -> Mapping[str, Field]:
-        """The data fields of an entry with this action."""
+        """Return the data fields of an entry with this action."""
         try:
             return self._fields[action]
         except KeyError:
@@ -82,7 +82,7 @@ class Table:
         return fields
 
     def normal_key(self, entry: Entry) -> tuple[dict[str, Match], int | None]:
-        """An entry's key and priority as a switch holds them: every field, and values masked."""
+        """Return an entry's key and priority as a switch holds them: complete, and masked."""
         if not entry.key:
             return {}, None
         given = entry.key
@@ -123,14 +123,16 @@ class Table:
         return Entry(self.name, key, entry.action, data, priority)
 
     def _normal_block(self, block: EntryBlock) -> EntryBlock:
-        """If the least and the greatest value of each field fit, all do."""
+        """Check a block by each field's least and greatest value. If those fit, all do."""
         lengths = {len(column) for column in [*block.key.values(), *block.data.values()]}
         if not block.key or len(lengths) > 1 or 0 in lengths:
             raise Netsm4Error(
-                f"the lists in an entry of {self.name} must be equally long, not empty"
+                f"the lists in an entry of {self.name} must be equally long, and must not be empty"
             )
         if any(field.match is not int for field in self.key.values()):
-            raise Netsm4Error(f"table {self.name} is not all exact, so its keys cannot be lists")
+            raise Netsm4Error(
+                f"table {self.name} has a key field that is not exact, so its keys cannot be lists"
+            )
         for end in (min, max):
             key, data = ({n: end(v) for n, v in part.items()} for part in (block.key, block.data))
             self.normal(Entry(self.name, key, block.action, data, block.priority))
@@ -190,7 +192,7 @@ class Table:
         return value
 
     def _check_datum(self, field: Field, value: Any) -> None:
-        """Data may be key material, so the message leaves the value out."""
+        """Check a data field. An error leaves the value out, since it may be part of a key."""
         if field.holds in ("number", "bool"):
             if isinstance(value, Fresh):
                 fits = 0 < value.bits <= field.bits
@@ -231,7 +233,7 @@ class Schema:
         return name in self.tables or name in self._aliases
 
     def table(self, name: str) -> Table:
-        """The table of that name, with or without the pipeline's."""
+        """Find a table by its name, with or without the pipeline's name in front."""
         table = self.tables.get(name) or self._aliases.get(name)
         if table is None:
             raise _unknown("the program has no table", name, self.tables)

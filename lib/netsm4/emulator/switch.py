@@ -323,7 +323,9 @@ class Switch:
         """Find a table or, if it is divided, the part of it that a pipe sees."""
         name = self.schema.table(table).name
         if name not in self._state.stores:
-            raise NotSupported(f"table {name} is the server's; reach it through a Client")
+            raise NotSupported(
+                f"table {name} exists only in the BF Runtime server; reach it through a Client"
+            )
         if pipe is not None and pipe not in range(PIPES):
             raise Netsm4Error(f"there is no pipe {pipe}; the pipes are 0 to {PIPES - 1}")
         store = self._state.stores[name]
@@ -355,7 +357,10 @@ class Switch:
 
     def _normal(self, entry: Entry) -> Entry:
         if Fresh in map(type, entry.data.values()):
-            raise Netsm4Error(f"an entry of {entry.table} has a value to draw; use a Client")
+            raise Netsm4Error(
+                f"an entry of {entry.table} has a random field, which only a controller can fill "
+                "in; write it through a Client"
+            )
         return self.schema.table(entry.table).normal(entry)
 
 
@@ -374,5 +379,5 @@ def _folders(include: Paths) -> list[Path]:
     folders = as_paths(include)
     for folder in folders:
         if not folder.is_dir():
-            raise Netsm4Error(f"{folder} is no folder, so nothing can be included from it")
+            raise Netsm4Error(f"{folder} is not a folder, so nothing can be included from it")
     return folders

@@ -145,12 +145,14 @@ def read_key_file(path: Path) -> dict[int, Epochs]:
             "run chmod 600 on it"
         )
     if status.st_size > LARGEST_FILE:
-        raise Netsm4Error(f"{path}: over {LARGEST_FILE >> 20} MB, so not a key file")
+        raise Netsm4Error(
+            f"{path} is larger than {LARGEST_FILE >> 20} MB, which is the limit for a key file"
+        )
     try:
         stored = json.loads(path.read_text(encoding="utf-8-sig"))
     except (ValueError, RecursionError) as error:
         line = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
-        raise Netsm4Error(f"{path}: not JSON in UTF-8{line}; see docs/keys.md") from None
+        raise Netsm4Error(f"{path} is not JSON in UTF-8{line}; see docs/keys.md") from None
     match stored:
         case {"format": 1, "keys": list(rows)}:
             keys = dict(_row(row, f"{path}: key #{n}") for n, row in enumerate(rows, 1))
@@ -160,7 +162,7 @@ def read_key_file(path: Path) -> dict[int, Epochs]:
                 "see docs/keys.md"
             )
     if len(keys) < len(rows):
-        raise Netsm4Error(f"{path}: two keys have one id; keep one")
+        raise Netsm4Error(f"{path}: two keys have the same id; keep only one of them")
     return keys
 
 

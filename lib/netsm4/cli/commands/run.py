@@ -15,9 +15,14 @@ def command(
     decrypt: Decrypt = False,
     nonce: Annotated[
         str | None,
-        typer.Option(metavar="HEX", help="Fix the nonce or the first counter block, for a test."),
+        typer.Option(
+            metavar="HEX",
+            help="Use this nonce or first counter block. To encrypt, give it only in tests.",
+        ),
     ] = None,
-    counter: Annotated[int, typer.Option(min=0, help="ChaCha's first block counter.")] = 0,
+    counter: Annotated[
+        int, typer.Option(min=0, help="The number of the first block, for ChaCha with --nonce.")
+    ] = 0,
     spi: Spi = None,
     trace: Annotated[
         bool, typer.Option("--trace", help="Show every pass. The output reveals the key.")
@@ -25,7 +30,7 @@ def command(
     target: SourceTarget = None,
     as_json: AsJson = False,
 ) -> None:
-    """Put one message through the software switch, and count its passes.
+    """Encrypt or decrypt one message in the software switch, and count its passes.
 
     Example: netsm4 run sm4-ctr --key 0123456789abcdeffedcba9876543210 --hex 48656c6c6f
     """
