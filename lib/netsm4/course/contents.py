@@ -34,7 +34,7 @@ class Chapter:
 
     @property
     def label(self) -> str:
-        """The title after its number."""
+        """Return the notebook's number, followed by its title."""
         return f"{self.path.name[:2]} {self.title}"
 
     @property

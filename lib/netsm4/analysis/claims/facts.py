@@ -40,7 +40,7 @@ class Series:
 
 @dataclass
 class Trail:
-    """What the look-ups for one result leave behind."""
+    """The rows, setups and notes that the look-ups for one result have gathered."""
 
     rows: list[Row] = field(default_factory=list)  # those that the result rests on
     cited: list[str] = field(default_factory=list)  # those that only a note or a constant uses
@@ -69,12 +69,12 @@ class Facts:
 
     @property
     def hardened(self) -> "Facts":
-        """The same facts, of the hardened builds."""
+        """Return the same facts for the hardened builds."""
         return replace(self, only_hardened=True)
 
     @property
     def counted(self) -> "Facts":
-        """The software switch's counts, for a note beside a result of another source."""
+        """Return the software switch's counts, for a note beside a result of another source."""
         return Facts(self.evidence, "emulated", scenario=self.scenario)
 
     def note(self, sentence: str, *drawn_from: "Facts") -> None:
