@@ -155,11 +155,13 @@ def test_the_reference_switch_routes_filters_and_counts():
         frame = bytes(packet)
         assert Ether(frame)[IP].chksum == checksum
         assert through(switch, 0, frame) == [(9, routed(frame, "02:00:00:00:09:09"))]
-    packet[UDP].dport = 23
+    packet[IP].ttl = 1
+    assert through(switch, 0, bytes(packet)) == [(switch.chip.cpu_port, bytes(packet))]
+    packet[IP].ttl, packet[UDP].dport = 64, 23
     assert through(switch, 0, bytes(packet)) == []
     for row in range(3):
         cells = [sum(*cell.data.values()) for cell in switch.read(f"{own}.sketch{row}")]
-        assert sorted(filter(None, cells)) == [1, 6]
+        assert sorted(filter(None, cells)) == [1, 7]
 
 
 @pytest.mark.parametrize(

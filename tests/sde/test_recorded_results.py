@@ -30,6 +30,11 @@ def test_every_program_fits_and_passes_by_both_control_paths(recorded, name):
     assert outcomes(recorded, name, "tofino1") == {"grpc": "pass", "bfrt_python": "pass"}
 
 
+@pytest.mark.parametrize("name", ["sm4-ctr-router", "sm4-4x2-paper-tor"])
+def test_the_builds_beside_another_program_fit_and_pass(recorded, name):
+    assert outcomes(recorded, name, "tofino1") == {"grpc": "pass", "bfrt_python": "pass"}
+
+
 def test_the_timed_build_of_every_program_fits(recorded):
     fitting = set(recorded["resources"].query("fits and target == 'tofino1'")["program"])
     assert {f"{name}-timed" for name in PROGRAMS if name in SHIPPED} - fitting == set()
