@@ -10,7 +10,7 @@ local STEPS = {}
 for number, name in ipairs({
     "claim", "park", "park_tail", "park_end", "header", "start", "aad", "block", "last_block",
     "icv", "read_sequence", "sequence", "read_length", "length", "find_end", "wait",
-    "release_tail", "release_next", "cut_tail", "release_block", "release_row", "leave", "drop",
+    "release_tail", "release_next", "cut_tail", "release_part", "release_row", "leave", "drop",
 }) do
     STEPS[number + 1] = name
 end

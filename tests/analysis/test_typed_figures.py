@@ -80,9 +80,10 @@ def test_the_rdma_page_gives_the_overhead_in_ordered_mode(name, size):
     site, frame = replace(default_site(program.target), ordered=True), program.sample_frame(size)
     with SoftwareSwitch(program, [Key(bytes(program.key_bytes))], site) as switch:
         (out,) = switch.send(site.port_for(Mode.ENCRYPT), [frame]).departures
+        (back,) = switch.send(site.port_for(Mode.DECRYPT), [out.frame]).departures
     frames = len(frame), out.loop_frame_bytes, len(out.frame)
-    cost = Cost(size, out.passes, *frames, loop_bytes=out.loop_bytes)
-    added = (round_trip_ns(cost, cost) - round_trip_ns()) / 1e3
+    costs = [Cost(size, one.passes, *frames, loop_bytes=one.loop_bytes) for one in (out, back)]
+    added = (round_trip_ns(*costs) - round_trip_ns()) / 1e3
     assert re.search(rf" {added:,.0f} µs[^,]*`{name}`", (ROOT / "docs/rdma.md").read_text("utf-8"))
 
 
@@ -132,8 +133,9 @@ def test_the_esp_pages_speeds_are_the_modelled_ones(report):
     assert len(typed) > 1
     for row, (target, chip) in product(typed, {"tofino1": "", "tofino2": " on Tofino 2"}.items()):
         build = f"program == 'sm4-esp' and target == '{target}'"
-        if row["IP packet"] == "IMIX":
-            mix = evidence.records["mix"].query(f"{build} and loop_ports == 1")
+        if row["IP packet"].startswith("IMIX"):
+            mixes = evidence.records["mix"].query(f"{build} and loop_ports == 1")
+            mix = mixes[mixes["mix"] == row["IP packet"]]
             gbps, us = mix["gbps"], mix["mean_latency_ns"] / 1e3
         else:
             point = f"{build} and payload_bytes == {row['IP packet'][:-2].replace(',', '')}"

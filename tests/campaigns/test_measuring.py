@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shlex
 import sys
 from contextlib import contextmanager
@@ -16,7 +17,7 @@ from netsm4.campaigns.plan import Plan
 from netsm4.emulator.server import serve
 from netsm4.emulator.switch import Switch
 from netsm4.errors import Netsm4Error
-from netsm4.files import DATA
+from netsm4.files import DATA, TESTBEDS
 from netsm4.model.ports import Cost, throughput
 from netsm4.programs import PROGRAMS, get_program
 from netsm4.programs.common.render import p4_digest
@@ -197,7 +198,8 @@ def test_a_testbeds_slowest_ports_set_its_modelled_rate(tmp_path, changes, mpps,
     path = lab(tmp_path)
     for old, new in changes:
         path.write_text(path.read_text().replace(old, new))
-    ports = model_ports(read_testbed(path), "sw", external=False)
+    testbed = read_testbed(path)
+    ports = model_ports(testbed, "sw", testbed.program, external=False)
     rate = throughput(Cost(64, 8, 106, 110, 110), ports)
     assert (round(rate.pps / 1e6, 1), rate.cap) == (mpps, cap)
 
@@ -217,9 +219,27 @@ def test_whole_packets_are_modelled_from_the_frames_that_looped_and_as_a_mix(cli
     *_, large = loops = rows(tmp_path / "loops.csv")
     assert int(large["loop_bytes"]) < int(large["passes"]) * int(large["loop_frame_bytes"]) / 4
     bits = 8 * sum(n * int(row["loop_bytes"]) for n, row in zip((7, 4, 1), loops, strict=True))
-    assert int(rows(tmp_path / "mix.csv")[0]["pps"]) == pytest.approx(12 * 100e9 / bits, abs=1)
+    mixes = [row for row in rows(tmp_path / "mix.csv") if row["loop_ports"] == "1"]
+    in_order, spread, out_of_order = (int(row["pps"]) for row in mixes)
+    assert out_of_order == pytest.approx(12 * 100e9 / bits, abs=1)
+    # In order, a packet loops at most as often as the longest, and waits in frames of 60 B.
+    assert 100e9 / 8 / int(large["loop_bytes"]) < in_order < spread / 2 < out_of_order / 2
+    assert float(mixes[0]["gbps"]) > 0.8
     assert read_paths([tmp_path]).skipped == []
     assert {40, 576, 1500} < set(sizes := Plan().sizes(PROGRAMS["sm4-esp"])) and len(sizes) < 20
+
+
+@pytest.mark.parametrize(
+    ("setting", "ports", "least"), [("", 30, 60), ("associations = 1", 1, 2.6)]
+)
+def test_an_esp_tunnel_is_modelled_on_the_loop_ports_that_it_uses(tmp_path, setting, ports, least):
+    text = (TESTBEDS / "thirty-loops.toml").read_text(encoding="utf-8")
+    text = re.sub(r'program = "[^"]*"', 'program = "sm4-esp"', text)
+    (tmp_path / "lab.toml").write_text(text.replace("[[tunnels]]", f"[[tunnels]]\n{setting}"))
+    testbed = read_testbed(tmp_path / "lab.toml")
+    used = model_ports(testbed, testbed.only().name, testbed.program, external=True)
+    (cost,) = modelled.count_loops(testbed.program, [1500])
+    assert used.loop_ports == ports and throughput(cost, used).gbps > least
 
 
 def test_a_file_that_appears_during_a_campaign_is_kept(tmp_path):

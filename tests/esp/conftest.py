@@ -67,6 +67,7 @@ class Peer:
         self.sa = ipsec.SecurityAssociation(
             ipsec.ESP, spi=spi, crypt_algo="SM4-CCM", crypt_key=secret, tunnel_header=outer
         )
+        self.newest, self._seen = 0, {0}
 
     def seal(self, packet, sequence=None, iv=None):
         inner = (IPv6 if packet[0] >> 4 == 6 else IP)(packet)
@@ -80,6 +81,16 @@ class Peer:
 
     def open(self, packet):
         return bytes(self.sa.decrypt(IP(packet)))
+
+    def receive(self, packet):
+        """Open a packet, unless RFC 4303's usual window of 64 refuses it."""
+        number = int.from_bytes(packet[24:28])
+        if number in self._seen or number <= self.newest - 64:
+            return None
+        opened = self.open(packet)
+        self._seen.add(number)
+        self.newest = max(self.newest, number)
+        return opened
 
 
 @pytest.fixture
@@ -97,7 +108,7 @@ def peer():
     return Peer()
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def secret():
     return SECRET
 

@@ -117,7 +117,7 @@ def test_a_replay_is_dropped_and_a_late_packet_inside_the_window_is_not(running,
     assert accepted(5000) == 1
     late = range(5000 - 2016, 5000, 7)
     assert accepted(*late, *late, 5000) == len(late)
-    assert accepted(5000 - 2048, 1) == 0  # Newer runs have taken their cells.
+    assert accepted(5000 - 2048, 1) == 0
     assert accepted(2**31, 2**32 - 1, 2**31, 2**32 - 1) == 2
 
 
@@ -130,7 +130,7 @@ def test_what_a_peer_authenticates_is_still_checked(running, sender, peers):
         "to the world": (sender.seal(inward(30, destination="8.8.8.8"), 4), "wrong_address"),
         "IPv6 in the wrong tunnel": (peers(SECRETS[4], 268).seal(six, 1), "wrong_address"),
         "no host port": (sender.seal(inward(30, destination="10.0.1.200"), 5), "no_route"),
-        "a dummy": (sender.seal_raw(packet + bytes([0, 59]), 6), "unknown_protocol"),
+        "transport mode": (sender.seal_raw(packet + bytes([0, 17]), 6), "unknown_protocol"),
         "the wrong version": (sender.seal_raw(packet + bytes([0, 41]), 7), "unknown_protocol"),
         "longer inside": (sender.seal_raw(inward(90)[:30] + bytes([0, 4]), 8), "length_mismatch"),
         "over the trailer": (
@@ -139,7 +139,10 @@ def test_what_a_peer_authenticates_is_still_checked(running, sender, peers):
         ),
         "not whole words": (sender.seal_raw(packet + bytes([1, 1, 4]), 10), "length_mismatch"),
         "too long inside": (sender.seal_raw(inward(1501)[:30] + bytes([0, 4]), 11), "too_long"),
-        "no packet": (sender.seal_raw(bytes([1, 2, 2, 59]), 12), "too_short"),
+        "no packet": (sender.seal_raw(bytes([1, 2, 2, 4]), 12), "unknown_protocol"),
+        "part of a header": (sender.seal_raw(packet[:10] + bytes([0, 4]), 14), "length_mismatch"),
+        "no trailer": (sender.seal_raw(b"", 15), "too_short"),
+        "an unknown association": (peers(SECRETS[2], 0xFF000104).seal(packet, 1), "no_key"),
         "our own, reflected": (peers(SECRETS[1]).seal(packet, 1), "no_key"),
         "in clear": (packet, "not_encrypted"),
     }
@@ -243,51 +246,57 @@ def test_a_key_that_goes_in_mid_packet_drops_it(running):
     assert not outcome.departures and running.drops() == {"no_key": 1}
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_lost_late_and_shuffled_loop_frames_never_mix_two_packets(running, sender, receiver, seed):
-    """The test carries the loop port's frames, and every packet wants one of eight slots."""
-    rng, switch = random.Random(seed), running.switch
-    switch.set_loopback(LOOP, False)
+@pytest.mark.parametrize(("seed", "loops"), [(0, (LOOP,)), (1, (8, 16, LOOP, 140))])
+def test_lost_late_and_shuffled_loop_frames_never_mix_two_packets(peers, seed, loops):
+    """The test carries the loop ports' frames, and every packet wants one of a few slots."""
+    rng = random.Random(seed)
+    senders = [peers(SECRETS[2], 260 + (n << 24)) for n in range(len(loops))]
+    receivers = [peers(SECRETS[1], 256 + (n << 24)) for n in range(len(loops))]
+    running = SoftwareSwitch(get_program("sm4-esp"), KEYS, replace(SITE, loop_ports=loops))
+    switch = running.switch
+    for port in loops:
+        switch.set_loopback(port, False)
     sent, looping, held, out, lost = set(), [], [], [], 0
     for tick in range(1000):
         if tick < 120 and tick % 8 == 0:
-            data = {"Egress.tickets.issued.f1": tick * layout.SLOTS}
-            running.client.put([Entry("Egress.tickets.issued", {"$REGISTER_INDEX": 0}, None, data)])
-            for n in range(tick * 8, tick * 8 + 8):
+            data = {"Egress.tickets.issued.f1": tick * layout.SLOTS << layout.LINE_BITS}
+            switch.put([Entry("Egress.tickets.issued", {"$REGISTER_INDEX": 0}, None, data)])
+            for n in range(tick * 8, tick * 8 + 8 * len(loops)):
                 ends = rng.choice([(US, PEER), (PEER, US)])
                 packet = sample_packet(
-                    rng.randrange(28, 100), source=ends[0], destination=ends[1], source_port=n
+                    rng.randrange(28, 200), source=ends[0], destination=ends[1], source_port=n
                 )
                 sent.add(packet)
-                port, wrapped = (
-                    (HOST, packet) if ends[0] == US else (LINK, sender.seal(packet, n + 1))
-                )
-                switch.inject(port, [ip_frame(wrapped)])
+                if ends[0] == US:
+                    switch.inject(HOST, [ip_frame(packet)])
+                else:
+                    switch.inject(LINK, [ip_frame(rng.choice(senders).seal(packet, n + 1))])
         if tick in (30, 90):  # Every lease runs out, under packets that are still at work.
             switch.advance(LEASE_NS)
         if tick % 40 == 0:
             looping, held = looping + held, []
         rng.shuffle(looping)
-        switch.inject(LOOP, looping)
+        for one in looping:
+            switch.inject(one.port, [one.frame])
         looping = []
         for one in switch.step().departures:
             fate = rng.random()
-            if one.port != LOOP:
-                out.append(one)
+            if one.port not in loops:
+                out.append((one.port, ip_packet(one.frame)))
             elif fate < 0.003:
                 lost += 1
             else:
-                (held if fate < 0.008 else looping).append(one.frame)
+                (held if fate < 0.008 else looping).append(one)
         if tick > 120 and not looping and not held:
             break
-    came = [
-        receiver.open(ip_packet(o.frame)) if o.port == LINK else ip_packet(o.frame) for o in out
-    ]
-    drops = running.drops()
-    assert set(came) <= sent and len(set(came)) == len(came) > 5
-    assert lost and drops.keys() == {"no_slot", "slot_lost"}
-    assert len(came) + lost + sum(drops.values()) == len(sent)
+    came = [receivers[data[20]].open(data) if port == LINK else data for port, data in out]
+    with running:
+        drops = running.drops()
+        assert set(came) <= sent and len(set(came)) == len(came) > 5
+        assert lost and drops.keys() == {"no_slot", "slot_lost"}
+        assert len(came) + lost + sum(drops.values()) == len(sent)
 
-    switch.set_loopback(LOOP, True)
-    switch.advance(LEASE_NS)
-    assert fates(running, HOST, [ip_frame(sample_packet(20))] * layout.SLOTS)[1] == {}
+        for port in loops:
+            switch.set_loopback(port, True)
+        switch.advance(LEASE_NS)
+        assert fates(running, HOST, [ip_frame(sample_packet(20))] * layout.SLOTS)[1] == {}

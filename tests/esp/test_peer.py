@@ -112,7 +112,7 @@ def test_run_gives_esp_from_the_spi_on_and_beats_the_papers_longest_rate(cli, pe
     packet, command = sample_packet(1500), ["run", "sm4-esp", "--key", secret.hex(), "--json"]
     facts = json.loads(cli(*command, "--hex", packet.hex(), "--nonce", "0102030405060708").out)
     assert facts["output"] == peer.seal(packet, 1, bytes(range(1, 9)))[20:].hex()
-    assert 100 * 1500 / facts["loop_bytes"] > 1.8
+    assert 100 * 1500 / facts["loop_bytes"] > 2.6
     sealed = peer.seal(sample_packet(30))[20:]
     assert (
         json.loads(cli(*command, "--hex", sealed.hex(), "--decrypt").out)["output"]

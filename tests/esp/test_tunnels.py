@@ -1,6 +1,7 @@
 """sm4-esp between two switches: many tunnels, rotation, restarts, order and counters."""
 
 import json
+import struct
 from dataclasses import replace
 
 import pytest
@@ -78,9 +79,37 @@ def shipped(tmp_path):
     return lab_file(tmp_path, SHIPPED)
 
 
+def test_a_spoke_uses_only_the_associations_that_its_hub_has_room_for(tmp_path):
+    others_outside = many_tunnels(200).replace('switch = "a", ', "")
+    testbed = lab_file(tmp_path, others_outside.replace("{ key_id", '{ switch = "a", key_id', 1))
+    assert testbed.site("a").policies[0].associations == (1, 1)
+
+
+def test_a_tunnel_crosses_a_router_with_more_associations_than_ports(tmp_path):
+    text = SHIPPED.replace("[[tunnels]]\n", "[[tunnels]]\nassociations = 8\n")
+    text = text.replace("key_id = 1 ", 'next_hop_mac = "02-AA-00-00-00-01"\nkey_id = 1 ')
+    text = text.replace("key_id = 2 ", 'host_mac = "02aa.0000.0002"\nkey_id = 2 ')
+    testbed = lab_file(tmp_path, text)
+    frames = [ip_frame(sample_packet(46, source_port=port)) for port in range(64)]
+    with Lab(testbed) as lab:
+        lab.load(read_keys(testbed))
+        lab.wire("a").send(0, frames)
+        delivered = lab.wire("b").collect()[0]
+        link = {(crossing.frame[:6].hex(), crossing.frame[34]) for crossing in lab.network.tap()}
+    assert link == {("02aa00000001", number) for number in range(8)}
+    assert sorted(delivered) == sorted(bytes.fromhex("02aa00000002") + f[6:] for f in frames)
+    with pytest.raises(Netsm4Error, match="next_hop_mac is '02-AA-00-00-00': write a MAC"):
+        lab_file(tmp_path, text.replace("-00-01", "-00"))
+    with pytest.raises(Netsm4Error, match="only sm4-esp takes"):
+        lab_file(tmp_path, text.replace('"sm4-esp"', '"sm4-ctr"'))
+
+
 def test_in_ordered_mode_roce_arrives_whole_and_in_order(shipped):
     requests, _ = roce.conversation(mtu=1024, vlan=7)
-    frames = [ip_frame(sample_packet(1500)), *requests, ip_frame(sample_packet(46))]
+    ports = struct.unpack_from(">HH", ip_packet(requests[0]), 20)
+    flow = dict(zip(("source_port", "destination_port"), ports, strict=True))
+    long, short = (ip_frame(sample_packet(size, **flow)) for size in (1500, 46))
+    frames = [long, *requests, short]
     with Lab(shipped) as lab:
         lab.load(read_keys(shipped))
         lab.wire("a").send(0, frames)

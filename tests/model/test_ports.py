@@ -70,6 +70,12 @@ def test_two_loops_at_double_the_peak_keep_the_golden_ratio_of_arrivals():
     assert received_pps(cost, ports, 2 * peak) == pytest.approx(2 * peak * kept**2)
 
 
+def test_a_program_with_slots_drops_only_new_packets_and_so_keeps_its_peak():
+    cost = replace(SM4, slots=1024)
+    peak = throughput(cost).pps
+    assert [received_pps(cost, Ports(), share * peak) / peak for share in (0.5, 2)] == [0.5, 1]
+
+
 def test_best_split_gives_long_packets_more_loop_ports():
     long = Cost(384, 48, 426, 430, 430)
     assert best_split(long) == Ports(front=33, inputs=1)

@@ -2,6 +2,8 @@
 
 import pytest
 
+from netsm4.model.cost import wire_bits
+from netsm4.model.parameters import CHIPS
 from netsm4.programs import PROGRAMS, SHIPPED
 from netsm4.programs.recorded import RECORDS, with_stale_marked
 from netsm4.records.reading import read_paths
@@ -43,6 +45,14 @@ def test_the_timed_build_of_every_program_fits(recorded):
 @pytest.mark.parametrize("name", ["sm4-fast", "sm4-ctr", "sm4-esp", "sm4-4x2", "sm4-4x3"])
 def test_the_builds_for_tofino_2_fit_and_pass(recorded, name):
     assert outcomes(recorded, name, "tofino2")["grpc"] == "pass"
+
+
+def test_esps_parser_keeps_up_with_a_loop_port_so_the_model_needs_no_cap_for_it(recorded):
+    rows = recorded["parser"].query("program == 'sm4-esp'").set_index("target")
+    for target, chip in CHIPS.items():
+        frames_a_second = chip.internal_gbps.value * 1e9 / wire_bits(60)
+        states = rows.loc[target, "loop_parser_states"]
+        assert 2 < states < chip.pipe_pps.value / frames_a_second  # One state takes a clock tick.
 
 
 def test_no_recorded_run_on_the_model_failed(recorded):

@@ -227,7 +227,7 @@ def _marked_stale(tables: dict[str, pd.DataFrame]) -> tuple[dict[str, pd.DataFra
         ]
     built = marked["resources"]
     changed = builds_of(built[built["source"].str.endswith(STALE)])
-    for kind in tables.keys() & {"stages", "placement"}:
+    for kind in tables.keys() & {"stages", "placement", "parser"}:
         marked[kind] = _stale_where(tables[kind], builds_of(tables[kind]).isin(changed))
     return marked, warnings
 

@@ -13,6 +13,7 @@ from jinja2 import StrictUndefined, Template
 
 from netsm4.bfrt.entries import Entry, EntryBlock, Fresh, Lpm, Ternary, expanded, place
 from netsm4.bfrt.entries_file import EntriesFile
+from netsm4.bfrt.fixed import table_prefix
 from netsm4.bfrt.schema import Field, Schema, Table
 from netsm4.bfrt.shell.names import (
     attribute_path,
@@ -31,10 +32,13 @@ _MOST_WRITTEN_OUT = 6  # entries of one table; those of a larger table go into t
 _LINE_LENGTH = 96
 
 
-def setup_files(file: EntriesFile, schema: Schema, target: Target = TOFINO1) -> dict[str, str]:
+def setup_files(
+    file: EntriesFile, schema: Schema, target: Target = TOFINO1, priority_queue: int | None = None
+) -> dict[str, str]:
     """Return the texts of the script and its data file, by their names. Both hold key material.
 
     The script empties the tables of `schema` that are in the pipelines that the entries go to.
+    It gives `priority_queue` of each loop port strict priority.
     """
     tables = _by_table(file.entries, schema)
     steps: list[str] = []
@@ -59,6 +63,9 @@ def setup_files(file: EntriesFile, schema: Schema, target: Target = TOFINO1) -> 
         loop_ports=[
             int(p) for p in file.loop_ports if p % PORTS_PER_PIPE not in target.internal_ports
         ],
+        priority_queue=priority_queue,
+        priority_ports=[int(port) for port in file.loop_ports],
+        chip=table_prefix(target),
         steps=steps,
         draws=any("secrets." in step for step in steps),
         count=sum(entry.count for entries in tables.values() for entry in entries),

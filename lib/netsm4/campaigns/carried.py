@@ -25,7 +25,7 @@ _Offer = tuple[str, bytes, bytes, Callable[[bytes], bytes | None]]
 
 
 def carried_rows(program: Program) -> list[Row]:
-    """A row of carried.csv for each kind and size of packet.
+    """Make a row of carried.csv for each kind and size of packet.
 
     A packet is carried if it leaves with no run of its payload in clear, and decrypts to the same.
     """
@@ -48,7 +48,7 @@ def carried_rows(program: Program) -> list[Row]:
 
 
 def _left(switch: SoftwareSwitch, port: int, frames: list[bytes]) -> dict[int, bytes]:
-    """Each frame that left, by the place in `frames` of the one that it was made from."""
+    """Send the frames, and return each that left by the place of its original in `frames`."""
     outcome = switch.send(port, frames)
     left = {out.packet: out.frame for out in outcome.departures}
     first = min([*left, *outcome.dropped], default=0)
@@ -56,7 +56,7 @@ def _left(switch: SoftwareSwitch, port: int, frames: list[bytes]) -> dict[int, b
 
 
 def _whole_groups(program: Program) -> Iterator[_Offer]:
-    """For a program that takes only whole groups: each number of them, and two more."""
+    """Offer each number of groups, and two more, to a program that takes only whole groups."""
     sizes, read = program.payload_sizes, partial(program.output, mode=Mode.DECRYPT)
     if sizes.step == _GROUP_BYTES:
         for size in range(_GROUP_BYTES, sizes[-1] + 3 * _GROUP_BYTES, _GROUP_BYTES):
@@ -65,7 +65,7 @@ def _whole_groups(program: Program) -> Iterator[_Offer]:
 
 
 def _roce_conversation() -> Iterator[_Offer]:
-    """Both ends' packets at a path MTU of 256 B, as a network card frames them."""
+    """Offer both ends' packets at a path MTU of 256 B, as a network card frames them."""
     for frames in roce.conversation():
         for payload in filter(None, map(udp_payload, frames)):
             frame = udp_frame(payload, destination_port=roce.PORT, checksum=False)

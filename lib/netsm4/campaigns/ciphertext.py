@@ -17,7 +17,7 @@ _SOURCE_MAC = slice(6, 12)
 
 
 def check_ciphertext(switch: SwitchUnderTest, key: Key, sizes: Sequence[int]) -> None:
-    """`key` is the one that the switch encrypts with on its first protected path.
+    """Check the switch's output under `key`, which is that of its first protected path.
 
     The software switch must decrypt what leaves to the frame that was sent, which holds whatever
     nonce was drawn. If the program cannot decrypt, the two switches must make the same frame.
@@ -68,5 +68,5 @@ def _through(switch: SwitchUnderTest, frame: bytes) -> bytes:
 
 
 def _on_the_wire(frame: bytes) -> bytes:
-    """Padded as on a wire, and without the destination MAC, which the generator overwrites."""
+    """Pad a frame as a wire does, and cut the destination MAC, which the generator overwrites."""
     return frame.ljust(SHORTEST_FRAME, b"\0")[GENERATOR_HEADER_BYTES:]

@@ -20,7 +20,7 @@ class Logs:
 
     @cached_property
     def folder(self) -> Path:
-        """The first of logs-1, logs-2 ... that does not exist. It is made on first use."""
+        """Make the first folder of logs-1, logs-2 and so on that does not exist yet."""
         folders = (self._out / f"logs-{number}" for number in count(1))
         folder = next(folder for folder in folders if not folder.exists())
         folder.mkdir(parents=True)
@@ -30,7 +30,7 @@ class Logs:
 def start(
     option: str, template: str, values: Mapping[str, object], log: IO[bytes]
 ) -> subprocess.Popen[bytes]:
-    """The command is split into words first, so a value with a space in it stays one word."""
+    """Start a command. It is split into words first, so a value with a space stays one word."""
 
     def fill(found: re.Match[str]) -> str:
         if found[1] not in values:

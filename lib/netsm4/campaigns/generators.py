@@ -117,7 +117,7 @@ class ChipGenerator:
 
 
 def _timing(batch: int, batches: int, gap_ns: float) -> dict[str, Any]:
-    """The driver counts both gaps from start to start. The batches' gap sets the rate finely."""
+    """Work out the generator's two gaps. The driver counts both from start to start."""
     return {
         "timer_nanosec": 1000,
         "pkt_buffer_offset": 0,
@@ -132,7 +132,7 @@ def _timing(batch: int, batches: int, gap_ns: float) -> dict[str, Any]:
 
 
 def flows(frames: Frames, count: int) -> list[bytes]:
-    """The frames one after another, each with a source port of its own."""
+    """Repeat the frames one after another, each with a source port of its own."""
     made = []
     for number in range(count):
         frame = frames[number % len(frames)]

@@ -21,7 +21,7 @@ _ELSEWHERE = "nothing was changed; choose another --out"
 
 
 def build_name(program: str, target: str) -> str:
-    """How a manifest names one program on one chip."""
+    """Name one program on one chip, as a manifest does."""
     return program if target == TOFINO1.name else f"{program}.{target}"
 
 
@@ -57,7 +57,7 @@ class Ledger:
             )
 
     def find(self, program: Program | None, **cells: object) -> list[dict[str, str]]:
-        """The rows of this program and its chip that have these values. None: of no program."""
+        """Find the rows of this program (or of none) and its chip that have these values."""
         rows = self._rows.get(build_name(program.name, program.target.name) if program else "", [])
         wanted = {name: str(value) for name, value in cells.items()}.items()
         return [row for row in rows if wanted <= row.items()]

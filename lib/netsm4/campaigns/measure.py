@@ -49,12 +49,9 @@ def measure(
         return {kind: Ledger(out / f"{kind}.csv", command, settings) for kind in kinds}
 
     wanted = [kind for kind in _ROWS if plan.wants(kind)]
-    if testbed is None:
-        labs: Sequence[Ports] = modelled.PAPERS_PORTS
-        real = {}
-    else:
+    real = {}
+    if testbed is not None:
         spec = testbed.only(plan.switch)
-        labs = [model_ports(testbed, spec.name, external=plan.generator is not None)]
         ports = [port.model_dump(include={"port", "role", "gbps"}) for port in spec.ports]
         lab = {"switch": spec.kind, "ports": ports, "ordered": testbed.ordered}
         how = {"generator": plan.generator, "checked": plan.check}
@@ -69,17 +66,19 @@ def measure(
             kinds = [kind for kind in wanted if kind != "rdma"]
             real, wanted = ledgers(kinds, **lab, **how, seconds=plan.seconds), []
     counted = ["loops", "carried"] if "rdma" in wanted and testbed is None else ["loops"]
+    own = testbed.program if testbed else programs[0]
     models = ledgers(counted) | ledgers(
-        wanted + ["mix"] * ("throughput" in wanted), model=[asdict(ports) for ports in labs]
+        wanted + ["mix"] * ("throughput" in wanted),
+        model=[asdict(ports) for ports in _labs(plan, testbed, own)],
     )
-    _model(plan, programs, labs, models, bar)
+    _model(plan, programs, testbed, models, bar)
     if testbed is not None and real:
         run_on_switch(plan, programs, testbed, real, out, bar)
     return [ledger.path for ledger in (models | real).values() if ledger.path.exists()]
 
 
 def every_build() -> list[Program]:
-    """The programs on each chip that they are ported to.
+    """List the programs on each chip that they are ported to.
 
     On Tofino 2 that takes in the paper's design with more rounds, if the compiler has fitted it.
     """
@@ -95,7 +94,7 @@ def every_build() -> list[Program]:
 
 
 def _programs(plan: Plan, testbed: Testbed | None) -> list[Program]:
-    """A testbed's own program keeps the build options that its file gives."""
+    """Choose the plan's programs. A testbed's own keeps the build options that its file gives."""
     target, own = get_target(plan.target or TOFINO1.name), {}
     if testbed is not None:
         built = testbed.program_for(plan.switch)
@@ -125,8 +124,20 @@ def _command(plan: Plan, testbed: Testbed | None) -> str:
     return shlex.join([*words, "--out", "DIR"])
 
 
+def _labs(plan: Plan, testbed: Testbed | None, program: Program) -> Sequence[Ports]:
+    """List the sets of ports to model a program on: the testbed's, or else the papers'."""
+    if testbed is None:
+        return modelled.PAPERS_PORTS
+    name = testbed.only(plan.switch).name
+    return [model_ports(testbed, name, program, external=plan.generator is not None)]
+
+
 def _model(
-    plan: Plan, programs: list[Program], labs: Sequence[Ports], ledgers: dict[str, Ledger], bar: Bar
+    plan: Plan,
+    programs: list[Program],
+    testbed: Testbed | None,
+    ledgers: dict[str, Ledger],
+    bar: Bar,
 ) -> None:
     """Count each program's loops once, and derive every modelled row from loops.csv."""
     for program in programs:
@@ -136,12 +147,13 @@ def _model(
     with bar("counting loops", len(programs)) as advance:
         for program in programs:
             costs = _costs(program, plan.sizes(program), ledgers["loops"])
+            labs = _labs(plan, testbed, program)
             for kind in ledgers.keys() & _ROWS.keys():
                 rows = list(_missing_rows(plan, kind, ledgers[kind], program, costs, labs))
                 if rows:
                     ledgers[kind].add(rows)
-            mixes = list(modelled.mix_rows(program, costs, labs)) if "mix" in ledgers else []
-            if mixes and not ledgers["mix"].find(program):
+            due = "mix" in ledgers and not ledgers["mix"].find(program)
+            if due and (mixes := list(modelled.mix_rows(program, costs, labs))):
                 ledgers["mix"].add(mixes)
             offered = program.name in carried.PROGRAMS and program.target == TOFINO1
             if offered and "carried" in ledgers and not ledgers["carried"].find(program):

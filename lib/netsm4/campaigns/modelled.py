@@ -5,6 +5,8 @@ from dataclasses import asdict
 
 from netsm4.campaigns.ledger import Row
 from netsm4.campaigns.plan import ROCE_PAYLOADS, Plan
+from netsm4.campaigns.streams import stream_cost
+from netsm4.emulator.outcome import Departure
 from netsm4.errors import Netsm4Error
 from netsm4.model import ports as model
 from netsm4.model.cost import IMIX, mix
@@ -13,6 +15,8 @@ from netsm4.model.ports import Cost, Ports
 from netsm4.programs.common.program import Program
 from netsm4.programs.common.site import Key
 from netsm4.programs.common.wire import Mode
+from netsm4.programs.framings.esp import Esp
+from netsm4.programs.framings.esp.layout import MOST_ASSOCIATIONS
 from netsm4.testbed.software import SoftwareSwitch
 
 # The first is the lab of most figures, and the only one for which latency is given.
@@ -24,39 +28,50 @@ _UDP_FRAME_BYTES = 42  # Ethernet, IPv4 and UDP
 _ROCE_BYTES, _PATH_MTU = 16, 256  # a SEND's header and ICRC; the largest MTU that fits a payload
 
 
-def count_loops(program: Program, sizes: Sequence[int] | None = None) -> list[Cost]:
-    """Encrypt one packet of each size by running the P4, and count what it took."""
+def count_loops(
+    program: Program, sizes: Sequence[int] | None = None, *, decrypt: bool = False
+) -> list[Cost]:
+    """Encrypt one packet of each size on an idle switch, and count what running the P4 took.
+
+    With `decrypt`, count instead what it takes to decrypt the result.
+    """
     sizes = Plan().sizes(program) if sizes is None else sizes
     for size in sizes:
         program.check_message(size)
-    frames = [program.sample_frame(size) for size in sizes]
+    costs = []
     with SoftwareSwitch(program, [Key(bytes(range(program.key_bytes)))]) as switch:
-        port = switch.site.port_for(Mode.ENCRYPT)
-        at_once = program.framing.slots or len(frames) or 1
-        batches = (frames[at : at + at_once] for at in range(0, len(frames), at_once))
-        departures = sorted(out for batch in batches for out in switch.send(port, batch).departures)
-    if len(departures) < len(frames):
-        raise Netsm4Error(
-            f"{program.name} drops one of the payloads {sizes}; `netsm4 run` says why"
-        )
-    return [
-        Cost(
-            payload_bytes=size,
-            passes=out.passes,
-            frame_bytes=len(frame),
-            loop_frame_bytes=out.loop_frame_bytes,
-            link_frame_bytes=len(out.frame),
-            resubmits=out.resubmits,
-            loop_bytes=out.loop_bytes,
-            slots=program.framing.slots,
-            target=program.target.name,
-        )
-        for size, frame, out in zip(sizes, frames, departures, strict=True)
-    ]
+        for size in sizes:
+            frame = program.sample_frame(size)
+            out = sent = _alone(switch, Mode.ENCRYPT, frame)
+            if decrypt:
+                out = _alone(switch, Mode.DECRYPT, sent.frame)
+            costs.append(
+                Cost(
+                    payload_bytes=size,
+                    passes=out.passes,
+                    frame_bytes=len(frame),
+                    loop_frame_bytes=out.loop_frame_bytes,
+                    link_frame_bytes=len(sent.frame),
+                    resubmits=out.resubmits,
+                    loop_bytes=out.loop_bytes,
+                    slots=program.framing.slots,
+                    target=program.target.name,
+                )
+            )
+    return costs
+
+
+def _alone(switch: SoftwareSwitch, mode: Mode, frame: bytes) -> Departure:
+    for out in switch.send(switch.site.port_for(mode), [frame]).departures:
+        return out
+    raise Netsm4Error(
+        f"{switch.program.name} drops a frame of {len(frame)} B with a payload that it should "
+        "take; `netsm4 run` says why"
+    )
 
 
 def port_columns(ports: Ports) -> Row:
-    """A lab's ports, as every row of a rate or a latency states them."""
+    """Describe a lab's ports, as every row of a rate or a latency does."""
     speeds = {"input_gbps": ports.input_gbps, "output_gbps": ports.output_gbps}
     return {
         "loop_ports": ports.loop_ports,
@@ -107,29 +122,43 @@ def latency_rows(program: Program, cost: Cost, labs: Sequence[Ports]) -> Iterato
 
 
 def mix_rows(program: Program, costs: Sequence[Cost], labs: Sequence[Ports]) -> Iterator[Row]:
-    """The rate and mean latency of IMIX, if `costs` has each of its sizes."""
+    """Give the rate and mean latency of IMIX, if `costs` has each of its sizes.
+
+    Packets of ESP wait for each other unless order is turned off, so it has three kinds of row.
+    """
     if not IMIX.keys() <= {cost.payload_bytes for cost in costs}:
         return
-    mean = mix(costs)
-    for ports in labs:
-        peak = model.throughput(mean, ports)
-        yield {
-            "program": program.name,
-            "mix": "IMIX",
-            "mean_bytes": round(mean.payload_bytes, 2),
-            "pps": round(peak.pps),
-            "gbps": round(peak.gbps, 4),
-            "mean_latency_ns": round(latency_ns(mean, ports.port_gbps), 1),
-            **port_columns(ports),
-            "target": mean.target,
-            "cap": peak.cap,
-            "note": peak.note,
-            "source": "modelled",
-        }
+    alone = mix(costs)
+    kinds = [("IMIX", alone, labs)]
+    if isinstance(program.framing, Esp):
+        # The associations share one port, so the other labs would need more than a tunnel has.
+        single = [ports for ports in labs if ports.loop_ports == 1]
+        most = MOST_ASSOCIATIONS
+        kinds = [
+            ("IMIX", stream_cost(program, alone, IMIX), labs),
+            (f"IMIX over {most} associations", stream_cost(program, alone, IMIX, most), single),
+            ("IMIX out of order", alone, labs),
+        ]
+    for name, mean, its_labs in kinds:
+        for ports in its_labs:
+            peak = model.throughput(mean, ports)
+            yield {
+                "program": program.name,
+                "mix": name,
+                "mean_bytes": round(mean.payload_bytes, 2),
+                "pps": round(peak.pps),
+                "gbps": round(peak.gbps, 4),
+                "mean_latency_ns": round(latency_ns(mean, ports.port_gbps), 1),
+                **port_columns(ports),
+                "target": mean.target,
+                "cap": peak.cap,
+                "note": peak.note,
+                "source": "modelled",
+            }
 
 
 def rdma_message(program: Program, cost: Cost) -> int | None:
-    """The bytes of the SEND that makes this packet, if Fig. 8 has a row for it."""
+    """Return the bytes of the SEND that makes this packet, if Fig. 8 has a row for it."""
     udp = cost.frame_bytes - _UDP_FRAME_BYTES
     sizes = range(64, _PATH_MTU + _ROCE_BYTES + 1) if udp == cost.payload_bytes else ROCE_PAYLOADS
     carries = program.name.startswith("sm4") and program.framing.protects_tunnel
@@ -137,7 +166,7 @@ def rdma_message(program: Program, cost: Cost) -> int | None:
 
 
 def rdma_rows(program: Program | None, cost: Cost, labs: Sequence[Ports]) -> Iterator[Row]:
-    """Goodput and round trip of one-packet SENDs, through `program` or, with None, in clear."""
+    """Model the goodput and round trip of one-packet SENDs. With no `program` they go in clear."""
     message = cost.frame_bytes - _UDP_FRAME_BYTES - _ROCE_BYTES
     if program is None:
         cost = Cost(
@@ -162,7 +191,11 @@ def rdma_rows(program: Program | None, cost: Cost, labs: Sequence[Ports]) -> Ite
             "source": "modelled",
         }
 
-    yield row(_LINKS_GBPS[-1], labs[0], None, round(round_trip_ns(cost, cost) / 1e3, 3))
+    received = cost
+    if program and isinstance(program.framing, Esp):  # A receiver has checks to make.
+        (received,) = count_loops(program, [cost.payload_bytes], decrypt=True)
+    # Half of a round trip's four crossings encrypt, and the other half decrypt.
+    yield row(_LINKS_GBPS[-1], labs[0], None, round(round_trip_ns(cost, received) / 1e3, 3))
     if message + _ROCE_BYTES >= _PATH_MTU:  # A bandwidth test fills its packets.
         for ports in labs[:2] if program else labs[:1]:
             for link in _LINKS_GBPS:

@@ -70,7 +70,7 @@ def run_on_switch(
 
 
 def _jobs(plan: Plan, program: Program, ledgers: dict[str, Ledger]) -> Iterator[Job]:
-    """Trials go round the payloads, so that a drift in time does not fall on one of them."""
+    """List the missing jobs, trial by trial, so that a drift in time falls on no one payload."""
     for trial in range(1, plan.trials + 1):
         for size in plan.sizes(program):
             for kind, ledger in ledgers.items():
@@ -141,7 +141,7 @@ def _run(
     if plan.check:
         held = switch_keys(testbed, keys, spec.name)
         check_ciphertext(switch, next(key for key in held if key.switch_id == key_id), sizes)
-    ports = model_ports(testbed, spec.name, external=plan.generator is not None)
+    ports = model_ports(testbed, spec.name, program, external=plan.generator is not None)
     for job in jobs:
         if job.kind == "rehearsal":
             rows = _rehearse(plan, switch, job.size)
@@ -153,7 +153,7 @@ def _run(
 
 
 def _throughput(plan: Plan, switch: SwitchUnderTest, cost: Cost, ports: Ports) -> Iterator[Row]:
-    """The model only chooses where the sweep starts."""
+    """Sweep the offered rate for one payload. The model only chooses where the sweep starts."""
     generator, modelled = switch.load_generator(), throughput(cost, ports)
     assert generator is not None
     offer = partial(switch.offer, generator, cost.payload_bytes, seconds=plan.seconds)
@@ -186,7 +186,7 @@ _MEASURE = {"throughput": _throughput, "latency": _latency}
 
 
 def _rehearse(plan: Plan, switch: SwitchUnderTest, size: int) -> Iterator[Row]:
-    """On a switch with no real clock, do all that hardware would, and keep only the counts."""
+    """Take every step on a switch that has no real clock, and keep only the counts."""
     generator = switch.load_generator() or switch.sender()
     reading = switch.burst(generator, switch.frames(size), _REHEARSED_PACKETS)
     switch.latency_ns(size)

@@ -9,7 +9,11 @@ from itertools import product
 from netsm4.errors import Netsm4Error
 from netsm4.model.parameters import FRONT_GBPS
 from netsm4.model.ports import Ports
+from netsm4.programs.common.program import Program
 from netsm4.programs.common.site import Network
+from netsm4.programs.common.wire import Mode
+from netsm4.programs.framings.esp import Esp
+from netsm4.programs.framings.esp.associations import directions
 from netsm4.testbed.description import Port, Testbed
 
 
@@ -24,7 +28,7 @@ class ProtectedPath:
 
 
 def protected_paths(testbed: Testbed, name: str) -> list[ProtectedPath]:
-    """One path for each port that ciphertext leaves by. Those that can be captured come first."""
+    """Find a path for each port that ciphertext leaves by, first those that can be captured."""
     paths: dict[int, ProtectedPath] = {}
     routes = [(port, route) for port in testbed.only(name).ports for route in _ipv4(port.routes)]
     to_links = {route for port, route in routes if port.role == "link"}
@@ -46,15 +50,23 @@ def protected_paths(testbed: Testbed, name: str) -> list[ProtectedPath]:
     )
 
 
-def model_ports(testbed: Testbed, name: str, external: bool) -> Ports:
-    """Flows spread evenly, so ports that share a job all count as the slowest of them."""
+def model_ports(testbed: Testbed, name: str, program: Program, external: bool) -> Ports:
+    """Count the ports that a campaign's packets use under this program.
+
+    Flows spread evenly, so ports that share a job all count as the slowest of them.
+    """
     spec = testbed.only(name)
     loops, hosts, generators = (
         [port for port in spec.ports if port.role == role] for role in ("loop", "host", "generator")
     )
+    paths = protected_paths(testbed, name)
+    if isinstance(program.framing, Esp):  # A tunnel uses only the ports of its associations.
+        ways = directions(testbed.site(name), Mode.ENCRYPT)
+        used = {number for path in paths for number in ways[path.key_id].ports}
+        loops = [port for port in loops if port.port in used]
     front = [port for port in loops if not port.internal]
     inputs = hosts if external or not generators else generators
-    outputs = [path.port for path in protected_paths(testbed, name)]
+    outputs = [path.port for path in paths]
     return Ports(
         front=len(front),
         internal=len(loops) - len(front),
@@ -68,7 +80,7 @@ def model_ports(testbed: Testbed, name: str, external: bool) -> Ports:
 
 
 def _slowest(ports: Iterable[Port]) -> float:
-    """An internal port has no speed to set, so its `gbps` does not count."""
+    """Return the lowest speed of the front ports. An internal port has no speed to set."""
     return min((port.gbps for port in ports if not port.internal), default=FRONT_GBPS.value)
 
 

@@ -48,7 +48,7 @@ class Plan:
         return self.campaign in ("all", campaign)
 
     def sizes(self, program: Program) -> list[int]:
-        """The payloads asked for, or the papers', that this program takes.
+        """List the payloads asked for, or else the papers', that this program takes.
 
         One that takes a whole packet of any length is run at a few more, not at each of them.
         """

@@ -46,7 +46,7 @@ def watching(client: Client, events: list[Entry]) -> Iterator[None]:
 
 
 def count(client: Client, event: int) -> int:
-    """The packets so far, over all pipes."""
+    """Count the event's packets so far, over all pipes."""
     (cell,) = client.get([Entry(_PACKETS, {"$COUNTER_INDEX": event}, None)])
     return cell.data["$COUNTER_SPEC_PKTS"]
 

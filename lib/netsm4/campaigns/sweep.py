@@ -32,7 +32,7 @@ class Sweep:
 
 
 def sweep(offer: Callable[[float], Point], start_pps: float) -> Sweep:
-    """`offer` asks a generator for a rate, and gives the rates that were then seen."""
+    """Search for the peak rate. `offer` asks a generator for a rate, and gives those seen."""
     points: list[Point] = []
 
     def loses(pps: float) -> bool:

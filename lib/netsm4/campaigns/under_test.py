@@ -48,7 +48,7 @@ class SwitchUnderTest:
             self._external = ExternalGenerator(self.client, plan.generator, logs)
 
     def frames(self, size: int) -> list[bytes]:
-        """One frame with a random payload for each port that ciphertext can leave by."""
+        """Make one frame with a random payload for each port that ciphertext can leave by."""
         key = {"switch_id": self.paths[0].key_id} if self.bare else {}  # No policy picks it.
         return [
             self.program.sample_frame(size, source=path.source, destination=path.destination, **key)
@@ -56,15 +56,15 @@ class SwitchUnderTest:
         ]
 
     def reaches(self, port: Port) -> bool:
-        """Whether this machine can send and capture on a port."""
+        """Say whether this machine can send and capture on a port."""
         return self.spec.address is None or port.interface is not None
 
     def load_generator(self) -> Generator | None:
-        """What can offer a chosen rate."""
+        """Return the generator that can offer a chosen rate, if there is one."""
         return self._external or self._chip
 
     def sender(self, whole_frames: bool = False) -> Generator:
-        """What sends a few packets. The chip's generator overwrites a frame's first bytes."""
+        """Choose what sends a few packets. The chip's generator overwrites a frame's start."""
         hosts = [port for port in self.spec.ports if port.role == "host" and self.reaches(port)]
         if hosts and (whole_frames or not self._chip):
             return WireGenerator(self.lab.wire(self.spec.name), hosts[0].port)
@@ -94,7 +94,7 @@ class SwitchUnderTest:
             self._chip.check_frame(self.frames(min(sizes))[0])
 
     def wait_for_ports(self, capture: bool) -> None:
-        """Every port that the campaign's packets cross must be up. Others need no cable."""
+        """Wait until every port that the campaign's packets cross is up. Others need no cable."""
         used = {*self.spec.numbers("loop"), *(path.port.port for path in self.paths)}
         if self._external:
             used.update(self.spec.numbers("host"))
@@ -132,7 +132,7 @@ class SwitchUnderTest:
         return reading
 
     def latency_ns(self, size: int) -> int:
-        """From the start of a packet's first pass to the start of its last, on an idle switch.
+        """Time a packet on an idle switch, from the start of its first pass to that of its last.
 
         If the generator sends more than one, this is the time of the first.
         """
@@ -145,7 +145,7 @@ class SwitchUnderTest:
         return reading.received.first_ns - reading.offered.first_ns
 
     def offer(self, generator: Generator, size: int, pps: float, seconds: float) -> Point:
-        """One step of a sweep. Both rates are the chip's own counts over its own clock."""
+        """Run one step of a sweep. Both rates are the chip's own counts over its own clock."""
         before = self._refused()
         packets = max(round(pps * seconds), 2)
         with ExitStack() as later, probe.watching(self.client, self._events):
@@ -161,7 +161,7 @@ class SwitchUnderTest:
         return Point(reading.offered.pps, reading.received.pps)
 
     def _refused(self) -> int:
-        """The drops so far, but for those that only mean overload, which a sweep looks for."""
+        """Count the drops so far, except those that only mean overload, which a sweep seeks."""
         overload = self.program.framing.overload_drops
         return sum(n for reason, n in drop_counts(self.client).items() if reason not in overload)
 
@@ -174,7 +174,7 @@ class SwitchUnderTest:
             )
 
     def _keeps_time(self, size: int) -> bool:
-        """Whether the chip's clock runs as this machine's does."""
+        """Say whether the chip's clock runs as this machine's does."""
         sender, frames, moments = self.sender(), self.frames(size), []
         # An external generator may take any time to start, so it gives only an upper bound.
         bursts = [(1, 0.5), (1, 0.1)] if sender.exact else [(_UNHURRIED_PPS // 10, 0.0)]

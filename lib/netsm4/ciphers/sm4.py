@@ -65,9 +65,21 @@ def round_keys(key: bytes, *, decrypt: bool = False) -> list[int]:
     """The 32 round keys of a 16-byte key, in the order of their use."""
     k = [word ^ fk for word, fk in zip(struct.unpack(">4I", key), FK, strict=True)]
     for ck in CK:
-        b = tau(k[-3] ^ k[-2] ^ k[-1] ^ ck)
-        k.append(k[-4] ^ b ^ rotl(b, 13) ^ rotl(b, 23))
+        k.append(k[-4] ^ _key_T(k[-3] ^ k[-2] ^ k[-1] ^ ck))
     return k[:3:-1] if decrypt else k[4:]
+
+
+def key_from(first_round_keys: list[int]) -> bytes:
+    """Run the key schedule backward, from the first four round keys to the key."""
+    k = list(first_round_keys)
+    for ck in CK[3::-1]:
+        k = [k[3] ^ _key_T(k[0] ^ k[1] ^ k[2] ^ ck), *k[:3]]
+    return struct.pack(">4I", *(word ^ fk for word, fk in zip(k, FK, strict=True)))
+
+
+def _key_T(a: int) -> int:
+    b = tau(a)
+    return b ^ rotl(b, 13) ^ rotl(b, 23)
 
 
 def folded_keys(rk: list[int]) -> list[int]:

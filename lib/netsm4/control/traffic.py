@@ -24,7 +24,7 @@ class Traffic:
 
 
 def tunnel_traffic(client: Client, key_ids: Iterable[int], mode: Mode) -> dict[int, Traffic]:
-    """By key id, over all its epochs: what the switch has sent encrypted, or has delivered."""
+    """Read what the switch has sent, or delivered, by key id: over all epochs and associations."""
     table, per_packet = _COUNTERS[mode]
     ids = {layout.tunnel(key_id): key_id for key_id in key_ids}
     found = {}

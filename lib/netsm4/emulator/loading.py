@@ -1,8 +1,9 @@
 """Start a software switch from files: a P4 program, and its entries."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from netsm4.bfrt.entries import Entry
 from netsm4.bfrt.entries_file import read_entries
 from netsm4.emulator.switch import Switch
 from netsm4.errors import Netsm4Error
@@ -18,13 +19,15 @@ def load_program(
     return Switch(read_text(path), path.stem, path, target=target, include=folders, define=define)
 
 
-def load_entries(switch: Switch, path: Path) -> None:
-    """Write a file's entries to the switch. A message names an entry by its place in the file."""
+def load_entries(
+    switch: Switch, path: Path, convert: Callable[[Sequence[Entry]], Sequence[Entry]] = list
+) -> None:
+    """Load a file's entries, after `convert`. A message names an entry by its place."""
     file, place = read_entries(path), ""
     try:
         for port in file.loop_ports:
             switch.set_loopback(port, True)
-        for number, entry in enumerate(file.entries, 1):
+        for number, entry in enumerate(convert(file.entries), 1):
             place = f"entry {number}: "
             switch.put([entry])
     except Netsm4Error as error:

@@ -16,7 +16,7 @@ _EMPTY = ("", "None", "nan", "<NA>")  # an empty cell, as csv and pandas give it
 
 
 def wire_bits(frame_bytes: float) -> float:
-    """The bits of line time that a frame takes."""
+    """Count the bits of line time that a frame takes."""
     return 8 * (max(frame_bytes, SHORTEST_FRAME_BYTES.value) + OVERHEAD_BYTES.value)
 
 
@@ -50,7 +50,7 @@ class Cost:
 
     @classmethod
     def of(cls, row: Mapping[Any, Any]) -> "Cost":
-        """The cost in a row that has these columns, and perhaps others."""
+        """Read the cost from a row that has these columns, and perhaps others."""
         optional = ("loop_bytes", "slots", "target")
         given = {name: row[name] for name in optional if str(row.get(name)) not in _EMPTY}
         target = given.pop("target", TOFINO1.name)
@@ -63,7 +63,7 @@ class Cost:
 
     @property
     def loop_bits(self) -> float:
-        """The line time that all its loops take."""
+        """Count the bits of line time that all of the packet's loops take."""
         return 8 * self.loop_bytes if self.loop_bytes else self._bits_if_constant
 
     @property
@@ -72,7 +72,7 @@ class Cost:
 
 
 def mix(costs: Iterable[Cost], shares: Mapping[int, float] = IMIX) -> Cost:
-    """The average packet of a mix, whose counts are fractions. `shares` weighs each payload size.
+    """Average the packets of a mix, so that counts become fractions. `shares` weighs each size.
 
     Every cap of the model is linear in these counts, so the result has the mix's rate.
     """

@@ -50,7 +50,7 @@ class Ports:
 
     @property
     def loop_gbps(self) -> float:
-        """What the loop ports of a Tofino 1 carry before the first of them is full."""
+        """Return what the loop ports of a Tofino 1 carry before the first of them is full."""
         return self.loop_ports * self.slowest_loop_gbps(INTERNAL_GBPS.value)
 
     def slowest_loop_gbps(self, internal_gbps: float) -> float:
@@ -81,12 +81,12 @@ class Rate:
 
 
 def payload_gbps(pps: float, payload_bytes: float) -> float:
-    """Throughput as the papers count it: payload bits only."""
+    """Convert a packet rate to throughput as the papers count it, in payload bits only."""
     return pps * payload_bytes * 8 / 1e9
 
 
 def throughput(cost: Cost, ports: Ports = ONE_LOOP_PORT) -> Rate:
-    """The lowest of the caps: loop ports, input ports, output ports, pipes and any slots."""
+    """Model the highest rate without loss, which is the lowest of the switch's caps."""
     chip, input_gbps = CHIPS[cost.target], ports.input_gbps or ports.port_gbps
     output_gbps = (ports.outputs or ports.inputs) * (ports.output_gbps or input_gbps)
     caps = {
@@ -111,7 +111,7 @@ def _lowest(caps: Mapping[str, float], cost: Cost, ports: Ports) -> Rate:
 
 
 def chip_note(cost: Cost) -> str:
-    """What every result for this packet's chip must say, if anything."""
+    """Return the caveat that every result for this packet's chip must carry, if any."""
     if CHIPS[cost.target].validated:
         return ""
     return f"no published point validates the model on {TARGETS[cost.target].label}"
@@ -127,13 +127,14 @@ def _internal_port_note(cost: Cost, ports: Ports) -> str:
 
 
 def received_pps(cost: Cost, ports: Ports, offered_pps: float) -> float:
-    """What comes out for a rate offered, on either side of saturation.
+    """Return the rate that comes out for a rate offered, on either side of saturation.
 
     A full loop port is assumed to drop new and half-finished packets alike. It then spends time
     on packets that it later drops, so the rate falls past the peak. The other caps only flatten it.
+    A program with slots gives later passes priority, so it drops only new packets and stays flat.
     """
     caps = dict(throughput(cost, ports).caps)
-    loop_cap = caps.pop("loop ports", math.inf)
+    loop_cap = math.inf if cost.slots else caps.pop("loop ports", math.inf)
     admitted = min(offered_pps, caps["input ports"])
     if admitted > loop_cap:
         admitted *= _share_kept(cost.loops, loop_cap / admitted) ** cost.loops
@@ -141,7 +142,7 @@ def received_pps(cost: Cost, ports: Ports, offered_pps: float) -> float:
 
 
 def _share_kept(loops: float, room: float) -> float:
-    """The share q of arrivals that a full loop port keeps: (q + ... + q^loops) / loops = room."""
+    """Solve (q + ... + q^loops) / loops = room for q, the share of arrivals that a port keeps."""
     low, high = 0.0, 1.0
     for _ in range(52):
         q = (low + high) / 2
@@ -153,7 +154,7 @@ def _share_kept(loops: float, room: float) -> float:
 
 
 def best_split(cost: Cost, ports: Ports = SM4_SPLIT) -> Ports:
-    """The same front ports, shared between looping and input for the highest rate.
+    """Share the same front ports between looping and input, for the highest rate.
 
     Of equal splits, the one with the fewest loop ports is chosen.
     """
@@ -163,13 +164,13 @@ def best_split(cost: Cost, ports: Ports = SM4_SPLIT) -> Ports:
 
 
 def link_rate(cost: Cost, link_gbps: float, ports: Ports = ONE_LOOP_PORT) -> Rate:
-    """The rate of one direction when the switch sends over a link of that speed."""
+    """Model the rate of one direction when the switch sends over a link of that speed."""
     caps = {**throughput(cost, ports).caps, "link": _link_pps(cost, link_gbps)}
     return _lowest(caps, cost, ports)
 
 
 def loop_ports_for(cost: Cost, link_gbps: float, port_gbps: float = FRONT_GBPS.value) -> int:
-    """The front loop ports that each switch needs to fill one direction of a link."""
+    """Count the front loop ports that each switch needs to fill one direction of a link."""
     loop_bps = _link_pps(cost, link_gbps) * cost.loop_bits
     return math.ceil(round(loop_bps / (port_gbps * 1e9), 9))
 

@@ -21,7 +21,7 @@ Row = Mapping[Any, Any]
 
 
 def validate(hardware: pd.DataFrame, numbers: pd.DataFrame, periods: pd.DataFrame) -> pd.DataFrame:
-    """One row a point. Its role is `fitted`, `held out`, or `validates nothing`.
+    """Make a row for each point, whose role is `fitted`, `held out` or `validates nothing`.
 
     A held-out point is `independent` if it is a measurement of its own: not derived from another
     paper's ratio, and not the fitted point again at another load.
@@ -38,7 +38,7 @@ def validate(hardware: pd.DataFrame, numbers: pd.DataFrame, periods: pd.DataFram
 
 
 def summary(points: pd.DataFrame) -> str:
-    """One sentence on what `validate` found. Only the independent points are counted."""
+    """Sum up in one sentence what `validate` found. Only the independent points are counted."""
     counted = points[points["independent"].astype(bool)]
     weak = (points["role"] == "held out").sum() - len(counted)
     return (
@@ -54,7 +54,7 @@ def _rate_row(point: Row, number: Row) -> Row:
 
 
 def _sweep_rows(point: Row, periods: pd.DataFrame) -> Iterator[Row]:
-    """`periods` runs from the lightest load to the heaviest."""
+    """Compare the model with a sweep whose `periods` run from the lightest load to the heaviest."""
     steps = periods.to_dict("records")
     lightest, modelled = steps[0], latency_ns(_cost(point))
     # A queue that fills multiplies the latency; below saturation it moves by a few percent.
@@ -99,7 +99,7 @@ def _row(
 
 
 def _cost(point: Row) -> Cost:
-    """A host's frame that is not published is at most the looping frame."""
+    """Read a point's cost. A host's frame that is not published is at most the looping frame."""
     given = {name: value for name, value in point.items() if not pd.isna(value)}
     frame = given.get("frame_bytes", given["loop_frame_bytes"])
     return Cost.of({"payload_bytes": 0, **given, "frame_bytes": frame, "link_frame_bytes": frame})

@@ -20,8 +20,11 @@ _UDP_FIELDS = {
 }
 _BARE_FIELDS = _UDP_FIELDS | {"dst_mac": {"mac": ("hdr.ethernet.dst_addr", 48)}}
 _ESP_FIELDS = {
-    "src_mac": "hdr.addresses.bytes[47:0]",
-    "dst_mac": {"mac": ("hdr.addresses.bytes[95:48]", 48)},
+    "src_mac": "hdr.addresses.src",
+    "dst_mac": {
+        "mac_high": ("hdr.addresses.dst_high", 32),
+        "mac_low": ("hdr.addresses.dst_low", 16),
+    },
     "ports": ["md.after_ip"],
 }
 

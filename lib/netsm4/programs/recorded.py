@@ -87,7 +87,7 @@ def with_stale_marked(records: Records) -> Records:
         tables[kind] = rows.assign(stale=pd.Series(stale, index=rows.index, dtype=bool))
     # These come from the same build as a program's row of resources.
     current = builds_of(tables["resources"].query("not stale"))
-    for kind in ("stages", "placement"):
+    for kind in ("stages", "placement", "parser"):
         tables[kind] = records[kind].assign(stale=~builds_of(records[kind]).isin(current))
     return Records(tables, records.skipped)
 

@@ -248,6 +248,7 @@ _FORMATS = (
         (_PROGRAM, Column("gress"), *_whole("stage"), Column("table"), *_notes("match"))
         + (*_CHIP, _SOURCE),
     ),
+    Format("parser", (_PROGRAM, *_whole("loop_parser_states"), *_CHIP, _SOURCE)),
     Format(
         "conformance",
         (_PROGRAM, Column("control_path"), *_whole("packets", "mismatches"), Column("outcome"))

@@ -11,6 +11,7 @@ from netsm4.bfrt.entries import Entry
 from netsm4.bfrt.entries_file import EntriesFile
 from netsm4.bfrt.script import SCRIPT, setup_files
 from netsm4.control import controller
+from netsm4.control.queues import prefer_later_passes
 from netsm4.emulator.switch import Switch
 from netsm4.errors import Netsm4Error
 from netsm4.files import write_text
@@ -115,7 +116,8 @@ def _save_unmatched(windows: Sequence[Window], left: list[Left], folder: Path) -
 def _load_by_shell(model: ChipModel, program: Program) -> None:
     site, schema = site_of_trial(program), Switch(program.p4(), program.name).schema
     entries = EntriesFile(program.name, site.looped_ports, trial_entries(program))
-    for name, text in setup_files(entries, schema, program.target).items():
+    files = setup_files(entries, schema, program.target, program.framing.priority_queue)
+    for name, text in files.items():
         write_text(model.folder / name, text)
     if "netsm4: loaded" not in model.run_script(model.folder / SCRIPT):
         raise Netsm4Error(f"bfrt_python did not load the script; read {model.folder}/bfshell.log")
@@ -124,6 +126,7 @@ def _load_by_shell(model: ChipModel, program: Program) -> None:
 def _load_by_grpc(model: ChipModel, program: Program) -> None:
     with Client(ADDRESS, program.name) as client:
         load_trial(client, program)
+        prefer_later_passes(client, program, site_of_trial(program).loop_ports)
 
 
 def _empty(client: Client) -> None:

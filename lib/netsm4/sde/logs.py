@@ -38,7 +38,13 @@ _RESOURCES = {
                 "vliw": {"instructions": {"instruction_number": ...}},
                 "hash_distribution_units": {"units": {"hash_id": ..., "unit_id": ..., **_USERS}},
             },
-        }
+        },
+        "parser": {
+            "parsers": {
+                "gress": ...,
+                "states": {"previous_state_name": ..., "next_state_name": ...},
+            }
+        },
     }
 }
 _PHV = {

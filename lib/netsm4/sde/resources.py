@@ -1,5 +1,6 @@
 """Work out what a build uses of the chip from the compiler's logs."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +8,7 @@ from netsm4.sde.logs import Log
 from netsm4.targets import PER_STAGE, TOFINO1, Target, get_target
 
 STAGES = TOFINO1.stages
+_ESP_STATE = "take_row0"  # No other framing's parser has it.
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,26 @@ def _container(logged: dict[str, Any]) -> Container:
     spans = [piece["slice_info"] for piece in logged["slices"]]
     held = {bit for span in spans for bit in range(span["lsb"], span["msb"] + 1)}
     return Container(logged["bit_width"], len(held), logged["container_type"] == "tagalong")
+
+
+def loop_parser_states(log: Log) -> int | None:
+    """Count the compiled states that ingress's parser takes for ESP's working frame of 60 B.
+
+    The compiler splits and merges the P4's states, but keeps the order of their cases. That frame
+    takes the first case until it is in `from_loop`, and the default from there on.
+    """
+    cases = defaultdict(list)
+    parsers = log.get("resources.json", {}).get("resources", {}).get("parser", {})
+    for parser in parsers.get("parsers", ()):
+        for row in parser["states"] if parser["gress"] == "ingress" else ():
+            cases[row["previous_state_name"]].append(row["next_state_name"])
+    if _ESP_STATE not in cases:
+        return None
+    path = [next(iter(cases))]
+    while path[-1] in cases and len(path) <= len(cases):
+        in_loop = any(state.startswith("from_loop") for state in path)
+        path.append(cases[path[-1]][-1 if in_loop else 0])
+    return len(path) - 1
 
 
 def read_resources(log: Log) -> Resources | None:

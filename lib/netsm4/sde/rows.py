@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from netsm4.sde.logs import Log, log_digest
-from netsm4.sde.resources import read_resources
+from netsm4.sde.resources import loop_parser_states, read_resources
 
 Row = dict[str, Any]
 
@@ -41,6 +41,7 @@ FILES = {
     ),
     "stages.csv": RecordFile(_COMPILE, "stage tables srams tcams vliw hash_units"),
     "placement.csv": RecordFile(_COMPILE, "gress stage table match"),
+    "parser.csv": RecordFile(_COMPILE, "loop_parser_states"),
     "keys.csv": RecordFile(
         _CAPACITY,
         "keys built_for compiled accepted limit compiler p4_sha256",
@@ -71,11 +72,14 @@ def compile_rows(log: Log) -> dict[str, list[Row]]:
     found = resources.summary() if resources else {}
     verdict = {"fits": bool(resources), "reason": "" if resources else log["errors"][0]}
     stages, placement = (resources.stages, resources.placement) if resources else ([], [])
-    return {
+    rows = {
         "resources.csv": [named | found | verdict | _made_by(log, "keys", "compiler", "p4_sha256")],
         "stages.csv": [named | asdict(stage) for stage in stages],
         "placement.csv": [named | asdict(placed) for placed in placement],
     }
+    if states := loop_parser_states(log):
+        rows["parser.csv"] = [named | {"loop_parser_states": states}]
+    return rows
 
 
 def keys_rows(log: Log) -> dict[str, list[Row]]:

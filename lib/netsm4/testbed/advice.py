@@ -24,6 +24,8 @@ _MEANINGS = {
     "slot_lost": "the packet stayed in the loop so long that its slot was taken back",
     "replayed": "the sequence number has come before, or the replay window has moved past it",
     "wrong_address": "the decrypted packet's addresses do not belong to its tunnel",
+    "congested": "the link marked the packet as congested, and its sender does not use ECN",
+    "dummy": "the peer sent it to be discarded, so this is no error",
     "send_failed": "a port could not send the frame; check its MTU and link with `netsm4 doctor`",
     "receive_failed": "a port received a damaged or oversized frame; check its cable and MTU",
 }

@@ -1,6 +1,7 @@
 """Describe what a testbed file says: switches, ports, cables and the tunnels between networks."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from ipaddress import IPv4Address, ip_network
 from pathlib import Path
@@ -24,6 +25,8 @@ from netsm4.programs.common.program import Program
 from netsm4.programs.common.site import Network, Policy, Route, Site
 from netsm4.programs.common.wire import SWITCH_IDS
 from netsm4.programs.framings.bare.base import Bare
+from netsm4.programs.framings.esp.associations import room
+from netsm4.programs.framings.esp.layout import MOST_ASSOCIATIONS
 from netsm4.targets import PORTS_PER_PIPE, TOFINO1, get_target
 
 
@@ -49,6 +52,14 @@ def _network(value: Any) -> Network:
     return ip_network(value.strip())
 
 
+def _mac(value: Any) -> int:
+    """Read a MAC address with colons, hyphens or Cisco's dots."""
+    digits = re.sub("[-:.]", "", _word(value)) if isinstance(value, str) else ""
+    if not re.fullmatch("[0-9a-f]{12}", digits):
+        raise ValueError('write a MAC address in quotes, such as "02:00:00:00:00:01"')
+    return int(digits, 16)
+
+
 def _several(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
@@ -57,6 +68,7 @@ _Networks = Annotated[
     tuple[Annotated[Network, PlainValidator(_network)], ...], BeforeValidator(_several)
 ]
 _PortNumber = Annotated[StrictInt, Field(ge=0, lt=PORT_NUMBERS)]
+_Mac = Annotated[int, PlainValidator(_mac)]
 Word = BeforeValidator(_word)
 
 
@@ -128,11 +140,14 @@ class End(Section):
     networks: Annotated[_Networks, Field(min_length=1)]
     key_id: Annotated[StrictInt, Field(ge=SWITCH_IDS[0], le=SWITCH_IDS[-1])]  # it encrypts with
     address: IPv4Address | None = None  # in ESP's outer header
+    next_hop_mac: _Mac | None = None  # the destination of the frames that it puts on the link
+    host_mac: _Mac | None = None  # the destination of the frames that it delivers
 
 
 class Tunnel(Section):
     ends: tuple[End, End]
     clear_tcp_port: Annotated[StrictInt, Field(ge=1, le=65535)] | None = None
+    associations: Annotated[StrictInt, Field(ge=1, le=MOST_ASSOCIATIONS)] | None = None  # each way
 
 
 @dataclass(frozen=True)
@@ -142,6 +157,7 @@ class Direction:
     sender: End
     receiver: End
     clear_tcp_port: int | None
+    associations: int | None = None
 
     @property
     def outer(self) -> tuple[IPv4Address, IPv4Address] | None:
@@ -189,7 +205,7 @@ class Testbed:
     def directions(self) -> dict[int, Direction]:
         """Give both ways through every tunnel, by key id."""
         return {
-            sender.key_id: Direction(sender, receiver, tunnel.clear_tcp_port)
+            sender.key_id: Direction(sender, receiver, tunnel.clear_tcp_port, tunnel.associations)
             for tunnel in self.tunnels
             for sender, receiver in (tunnel.ends, tunnel.ends[::-1])
         }
@@ -212,7 +228,7 @@ class Testbed:
 
     def site(self, name: str | None = None) -> Site:
         """Gather one switch's ports, routes and policies, from which its entries are made."""
-        switch = self.only(name)
+        switch, counts = self.only(name), self._associations()
         return Site(
             host_ports=switch.numbers("host", "generator"),
             link_ports=switch.numbers("link"),
@@ -226,6 +242,8 @@ class Testbed:
                     receive_id=way.receiver.key_id,
                     clear_tcp_port=way.clear_tcp_port,
                     outer=way.outer,
+                    associations=(counts[way.sender.key_id], counts[way.receiver.key_id]),
+                    next_hops=(way.sender.next_hop_mac, way.sender.host_mac),
                 )
                 for way in self.directions.values()
                 if way.sender.switch == switch.name
@@ -234,6 +252,26 @@ class Testbed:
             ordered=self.ordered,
             returns=tuple((p.port, p.returns_to) for p in switch.ports if p.returns_to is not None),
         )
+
+    def _associations(self) -> dict[int, int | None]:
+        """Give each direction's number of ESP associations, where both of its ends can know it.
+
+        Unless the file gives it, there is one for each of the sender's loop ports, as far as both
+        switches have room.
+        """
+        ways = self.directions
+        tunnels = Counter(way.sender.switch for way in ways.values())
+
+        def usual(sender: str | None, receiver: str | None) -> int | None:
+            if sender is None or receiver is None:
+                return None
+            loop_ports = len(self.switches[sender].numbers("loop"))
+            return min(loop_ports, room(tunnels[sender]), room(tunnels[receiver]))
+
+        return {
+            key_id: way.associations or usual(way.sender.switch, way.receiver.switch)
+            for key_id, way in ways.items()
+        }
 
     def in_software(self) -> "Testbed":
         """Give the same lab, with every switch a software switch in this process."""

@@ -14,6 +14,7 @@ from netsm4.control.cipher import cipher_client
 from netsm4.control.driver import check_chip
 from netsm4.control.port_counts import RECEIVED, SENT, clear_port_counts, port_losses, port_totals
 from netsm4.control.ports import bring_up
+from netsm4.control.queues import prefer_later_passes
 from netsm4.control.traffic import tunnel_traffic
 from netsm4.emulator.switch import Switch
 from netsm4.programs.common.program import Program
@@ -128,6 +129,7 @@ class Lab:
         # A port must loop before half-encrypted packets are sent to it, and must have lost the
         # loop role before it faces outside.
         count = bring_up(client, spec.front_ports("loop"), listed)
+        prefer_later_passes(client, self.testbed.program_for(name), spec.numbers("loop"))
         tables = controller.write(cipher, entries, name not in self.network.switches)
         if outer := bring_up(client, spec.front_ports("host", "link"), listed):
             # A new port counts from zero. All that `drain` compares with it must do so too.

@@ -237,6 +237,9 @@ def _tunnel_faults(testbed: Testbed) -> Iterator[str]:
             yield f"tunnel #{number} needs two switches, or one and an end that names none"
         if (tunnel.ends[0].address is None) != (tunnel.ends[1].address is None):
             yield f"tunnel #{number} has an address at one end; give both one, or neither"
+        macs = [mac for end in tunnel.ends for mac in (end.next_hop_mac, end.host_mac)]
+        if (tunnel.associations or any(macs)) and not testbed.program.framing.whole_packets:
+            yield f"tunnel #{number}: only sm4-esp takes associations, next_hop_mac and host_mac"
         for end, other in (tunnel.ends, tunnel.ends[::-1]):
             if end.key_id in ids:
                 yield f"key_id {end.key_id} is used twice; every end needs its own"

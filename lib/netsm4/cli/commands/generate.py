@@ -77,7 +77,8 @@ def command(
     else:  # The script empties the tables that it knows, and those of `own` are not its to empty.
         texts, known = {f"{chosen.name}.p4": chosen.p4()}, router.cipher_alone(chosen)
     schema = Switch(known.p4(), file.program).schema
-    secret = {"entries.json": entries_text(file), **setup_files(file, schema, chosen.target)}
+    script = setup_files(file, schema, chosen.target, chosen.framing.priority_queue)
+    secret = {"entries.json": entries_text(file), **script}
     paths = write_files(out, texts | secret, "generate", private=secret, force=force)
     count = sum(entry.count for entry in file.entries)
     if as_json:

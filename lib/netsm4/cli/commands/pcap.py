@@ -44,7 +44,7 @@ def command(
     """
     from netsm4.packets.frames import SHORTEST_FRAME
     from netsm4.programs.common.site import Key, default_site
-    from netsm4.programs.common.wire import Mode
+    from netsm4.programs.common.wire import Drop, Mode
     from netsm4.programs.framings.esp import with_spi
     from netsm4.testbed.advice import UNCOUNTED, explain_drops
     from netsm4.testbed.edited import program_and_source
@@ -92,5 +92,5 @@ def command(
         raise Netsm4Error(
             f"{chosen.name} dropped every packet of {source}, so {out} is not written"
         )
-    if done.lost:
+    if done.lost > dropped[Drop.DUMMY.reason]:
         raise typer.Exit(1)

@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -39,16 +40,19 @@ def command(
     from netsm4.emulator.server import serve
     from netsm4.emulator.switch import Switch
     from netsm4.programs import get_program
+    from netsm4.programs.framings.esp.migration import migrated
     from netsm4.testbed.interfaces import attach
 
     interfaces = _interfaces(interface or [])
     if (path := Path(program)).suffix.lower() == ".p4":
         switch = load_program(path, target, include, define)
+        if entries is not None:
+            load_entries(switch, entries)
     else:
         chosen = get_program(program, target or "tofino1")
         switch = Switch(chosen.p4(), chosen.name)
-    if entries is not None:
-        load_entries(switch, entries)
+        if entries is not None:
+            load_entries(switch, entries, partial(migrated, chosen))
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         before = signal.signal(signal.SIGTERM, signal.default_int_handler)
         stack.callback(signal.signal, signal.SIGTERM, before)

@@ -30,6 +30,7 @@ class Framing(ABC):
     nonce_bytes: ClassVar[int] = 0
     keeps_order: ClassVar[bool] = False  # whether it honours Site.ordered
     slots: ClassVar[int | None] = None  # the packets that a pipe can work on at once, if limited
+    priority_queue: ClassVar[int | None] = None  # the loop ports' queue for later passes, if any
     overload_drops: ClassVar[tuple[str, ...]] = ()  # reasons that mean only that it is too busy
     whole_packets: ClassVar[bool] = False  # a message is an IP packet, and not a UDP payload
     numbers_packets: ClassVar[bool] = False  # it keeps sequence numbers, so a restart ends a key

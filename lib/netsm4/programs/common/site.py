@@ -34,7 +34,10 @@ class Policy:
     send_id: int  # the switch_id of the key that encrypts
     receive_id: int  # the switch_id of the key that decrypts
     clear_tcp_port: int | None = None
-    outer: tuple[IPv4Address, IPv4Address] | None = None  # for ESP: our address, and the peer's
+    # The rest is for ESP alone. A pair has the value for sending, and then that for receiving.
+    outer: tuple[IPv4Address, IPv4Address] | None = None  # our address, and the peer's
+    associations: tuple[int | None, int | None] = (None, None)  # None: as the ports and room allow
+    next_hops: tuple[int | None, int | None] = (None, None)  # destination MACs; None: unchanged
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Site:
     routes: tuple[Route, ...]
     policies: tuple[Policy, ...]
     pass_arp: bool = False  # route ARP by the address that it asks for
-    ordered: bool = False  # give every packet the passes of the longest
+    ordered: bool | None = None  # whether to keep each flow in order; None: only ESP does
     returns: tuple[tuple[int, int], ...] = ()
 
     @property

@@ -74,6 +74,8 @@ class Drop(IntEnum):
     SLOT_LOST = 16
     REPLAYED = 17
     WRONG_ADDRESS = 18
+    CONGESTED = 19
+    DUMMY = 20  # no error: its sender made it to be discarded
 
     @property
     def reason(self) -> str:

@@ -24,13 +24,13 @@ class FastSm4(Sm4):
 
     @property
     def kinds(self) -> dict[Slot, str]:
-        """The P4 control in each slot."""
+        """Name the P4 control in each slot."""
         kinds = {slot: f"{slot.gress}Round" for slot in self.slots}
         return kinds | {self.slots[-1]: "LastEgressRound"} | {self.closing_slot: "ClosingRound"}
 
     @property
     def closing_stages(self) -> list[int]:
-        """The stages after the 32nd round that hold no lookups: a round's last, and any later."""
+        """List the stages after the 32nd round that hold no lookups."""
         start, end = _STAGES * (self.closing_slot.number + 1), _STAGES * self.egress_rounds
         return [*range(start + _STAGES - 1, end, _STAGES), end, end + 1]
 

@@ -1,4 +1,4 @@
-"""SM4's three-stage round on the two lanes of CCM; its P4 is p4src/sm4/lanes.p4.j2."""
+"""SM4's rounds on the two lanes of CCM; its P4 is p4src/sm4/lanes.p4.j2."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -22,12 +22,12 @@ class TwoLaneSm4(FastSm4):
     blocks: int = 2
 
     def on(self, target: Target) -> Self:
-        """CCM takes the place of ingress's rounds on a block's first pass, and 32 slots remain."""
-        ingress, egress = (4, 5) if target.stages >= 15 else (3, 4)
+        """Lay the rounds out. CCM takes the place of ingress's rounds on a block's first pass."""
+        ingress, egress = (4, 8) if target.stages >= 16 else (3, 6)
         return replace(self, ingress_rounds=ingress, egress_rounds=egress, first_slot=ingress)
 
     def table_entries(self, program: Program) -> list[Entry]:
-        """Ingress's lookups are met on every pass, so they match only when they are wanted."""
+        """Make the lookups. Those of ingress are met on every pass, and match only if wanted."""
         return [
             replace(entry, key={**entry.key, "wanted": Ternary(1, 1)})
             if entry.table.startswith("Ingress")
@@ -39,15 +39,20 @@ class TwoLaneSm4(FastSm4):
         entries, opening = [], "Ingress.ccm.opening"
         salt = key.secret[self.key_bytes :]
         for mode, rk in self.round_keys(program, key):
-            first = {"rk0": rk[0], "rk1": rk[1], "rk2": rk[2]}
+            in_advance, keys = 0, []
+            for i, k in reversed(list(enumerate(sm4.folded_keys(rk)))):
+                passes, number = divmod(self.first_slot + i, self.rounds_per_pass)
+                slot = self.slots[number]
+                # A key takes in those of the egress rounds that follow it: see lanes.p4.j2.
+                data = {"k": k ^ in_advance}
+                in_advance = data["k"] if slot.gress == "Egress" else 0
+                # Ingress counts the pass when it ends, so egress sees one more.
+                match = key_match(key, mode, passes + (slot.gress == "Egress"))
+                keys.append(Entry(f"{slot}.round_key", match, f"{slot}.add_key", data))
+            first = {"rk0": rk[0], "rk1": rk[1], "rk2": rk[2] ^ in_advance}
             first["ctr0"] = int.from_bytes(_COUNTER_FLAGS + salt) ^ rk[0]
             for passes, word in ((0, int.from_bytes(_B0_FLAGS + salt)), (self.passes_per_group, 0)):
                 match, data = key_match(key, mode, passes), first | {"mac0": word ^ rk[0]}
                 entries.append(Entry(f"{opening}.first_keys", match, f"{opening}.add_keys", data))
-            for place, k in enumerate(sm4.folded_keys(rk), self.first_slot):
-                passes, number = divmod(place, self.rounds_per_pass)
-                slot = self.slots[number]
-                # Ingress counts the pass when it ends, so egress sees one more.
-                match = key_match(key, mode, passes + (slot.gress == "Egress"))
-                entries.append(Entry(f"{slot}.round_key", match, f"{slot}.add_key", {"k": k}))
+            entries += reversed(keys)
         return entries

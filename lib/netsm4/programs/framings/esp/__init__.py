@@ -15,7 +15,8 @@ from netsm4.programs.common.program import Program
 from netsm4.programs.common.site import Key, Site
 from netsm4.programs.common.wire import EPOCHS, SWITCH_IDS, Drop, Mode
 from netsm4.programs.framings import admission
-from netsm4.programs.framings.esp import blocks, layout, trials, tunnels
+from netsm4.programs.framings.esp import blocks, layout, order, trials, tunnels
+from netsm4.programs.framings.esp.associations import Direction, counter_name, directions
 
 SPIS = range(256, 1 << 32)  # RFC 4303 reserves those below
 _ESP_BYTES = layout.OVERHEAD - 20
@@ -33,48 +34,56 @@ class Esp(Framing):
     salt_bytes = 3
     nonce_bytes = 8
     slots = layout.SLOTS
+    priority_queue = layout.LATER_PASSES_QUEUE
     cases_at_once = 1
     layout = layout
 
     def spi(self, key_id: int, epoch: int) -> int:
-        """Each key id has four SPIs, of which its epochs take the first three."""
+        """Return the SPI of a key's first association. A key id has four: one for each epoch."""
         return self.first_spi + 4 * (key_id - SWITCH_IDS[0]) + EPOCHS.index(epoch)
 
     # Entries.
 
     def fixed_entries(self, program: Program, site: Site) -> list[Entry]:
-        longest = program.payload_sizes[-1]
         passes = cast(BlockCipher, program.cipher).passes_per_group
         return [
             *program.cipher.table_entries(program),
-            *blocks.size_entries(longest),
+            *blocks.size_entries(program.payload_sizes[-1]),
             *blocks.ccm_entries(),
-            *blocks.wait_entries(longest, passes, site.ordered),
+            *order.waiting_entries(),
+            *order.frame_entries(program.payload_sizes, passes, site.ordered is not False),
             _iv_entry(Fresh(32), Fresh(32)),
         ]
 
     def key_entries(self, program: Program, key: Key) -> list[Entry]:
-        association = tunnels.association_entries(key, self.spi(key.switch_id, key.epoch))
-        return [*super().key_entries(program, key), *association]
+        return [*super().key_entries(program, key), *self._naming_entries(key)]
 
     def epoch_entries(self, program: Program, switch_id: int, epoch: int) -> list[Entry]:
         return [tunnels.epoch_entry(switch_id, epoch)]
 
     def session_entries(self, program: Program, site: Site, key: Key) -> list[Entry]:
-        """Another loop port may be in another pipe, whose registers know nothing of the key."""
-        ports = [tunnels.loop_port_entry(site, key.switch_id, mode) for mode in key.modes]
-        return [*tunnels.association_entries(key, self.spi(key.switch_id, key.epoch)), *ports]
+        """Include the associations: in another pipe or place, registers know nothing of the key."""
+        ways = [directions(site, mode)[key.switch_id] for mode in key.modes]
+        return [*self._naming_entries(key), *self._association_entries(ways)]
 
     def site_entries(self, program: Program, site: Site) -> list[Entry]:
         admission.check_site(program, site)
+        ways = [way for mode in Mode for way in directions(site, mode).values()]
         network = admission.network_entries(program, site, tunnels.EspPolicy())
-        return [*tunnels.tunnel_entries(site), *network]
+        return [*self._association_entries(ways), *tunnels.peer_entries(site), *network]
+
+    def _naming_entries(self, key: Key) -> list[Entry]:
+        return list(tunnels.naming_entries(key, self.spi(key.switch_id, key.epoch)))
+
+    def _association_entries(self, ways: list[Direction]) -> list[Entry]:
+        return [entry for way in ways for entry in way.entries(self.spi(way.key_id, EPOCHS[0]))]
 
     def nonce_entries(self, program: Program, nonce: bytes, counter: int) -> list[Entry]:
-        """The first packet gets this IV. Later ones still differ, by their sequence numbers."""
+        """Give the first packet of the default site this IV. Later packets still get others."""
         if len(nonce) != self.nonce_bytes or counter:
             raise Netsm4Error(f"{program.name} takes an IV of 8 bytes as --nonce, and no --counter")
-        return [_iv_entry(int.from_bytes(nonce[:4]), int.from_bytes(nonce[4:]) ^ 1)]
+        name = counter_name(program.target.internal_port, layout.tunnel(SWITCH_IDS[0]))
+        return [_iv_entry(int.from_bytes(nonce[:4]) ^ name, int.from_bytes(nonce[4:]) ^ 1)]
 
     def probe_entries(self, program: Program) -> list[Entry]:
         return admission.PROBE_ENTRIES
@@ -85,7 +94,7 @@ class Esp(Framing):
         sizes, kind = program.payload_sizes, "an IP packet"
         if mode is Mode.DECRYPT:
             shortest = _ESP_BYTES + layout.padded(sizes[0])
-            sizes = range(shortest, _ESP_BYTES + layout.LONGEST_CIPHERTEXT + 1, 4)
+            sizes = range(shortest, _ESP_BYTES + layout.CIPHERTEXTS[-1] + 1, 4)
             kind = "an ESP packet, from its SPI on, of a multiple of 4 and"
         if size not in sizes:
             raise Netsm4Error(
@@ -131,7 +140,7 @@ class Esp(Framing):
 
 
 def with_spi(program: Program, spi: int | None) -> Program:
-    """The program with this SPI for its first key, or as it is if none is given."""
+    """Return the program with this SPI for its first key, or as it is if none is given."""
     if spi is None:
         return program
     if not isinstance(program.framing, Esp):

@@ -1,4 +1,4 @@
-"""The entries that follow from a packet's length: sizes, masks, trailers, counters and waits."""
+"""The entries that follow from a packet's length: sizes, masks, trailers and counters."""
 
 from collections.abc import Iterator
 
@@ -9,11 +9,11 @@ from netsm4.programs.framings.esp.layout import Step, words
 
 _CCM = "Ingress.ccm"
 _WIDTHS = {"step": 5, "mode": 1, "left": 16, "version": 4}
-_LAST_BLOCK = layout.HEADER_BLOCK + layout.LONGEST_CIPHERTEXT // 16
+_LAST_BLOCK = layout.HEADER_BLOCK + layout.CIPHERTEXTS[-1] // 16
 
 
 def _ranges(low: int, high: int) -> Iterator[tuple[Range, Drop | None]]:
-    """A length field's values that are taken, and those on either side."""
+    """Split a length field's values into those that are taken, and those on either side."""
     if low:
         yield Range(0, low - 1), Drop.TOO_SHORT
     yield Range(low, high), None
@@ -21,37 +21,43 @@ def _ranges(low: int, high: int) -> Iterator[tuple[Range, Drop | None]]:
 
 
 def size_entries(longest: int) -> Iterator[Entry]:
-    """IPv4's length counts its header, and IPv6's does not."""
+    """Make the entries that check lengths. IPv4's length counts its header, and IPv6's does not."""
     for version, uncounted in ((4, 0), (6, 40)):
         for lengths, drop in _ranges(
             layout.IP_HEADER_BYTES[version] - uncounted, longest - uncounted
         ):
             yield _admitted(Verdict.ENCRYPT, version, lengths, drop, uncounted)
-            key: dict[str, Match] = {
-                "hdr.enc.version": version,
-                "md.ip_version": version,
-                "md.ip_length": lengths,
-            }
-            action, data = (
-                ("refuse", {"reason": int(drop)})
-                if drop
-                else ("takes", {"header_bytes": uncounted})
-            )
-            yield Entry("Ingress.inner.sizes", key, f"Ingress.inner.{action}", data, priority=1)
-    shortest = layout.OVERHEAD + layout.padded(layout.IP_HEADER_BYTES[4])
-    for lengths, drop in _ranges(shortest, layout.OVERHEAD + layout.LONGEST_CIPHERTEXT):
+            yield _delivered(version, version, lengths, drop, uncounted)
+    for seeming in (0, *layout.IP_HEADER_BYTES):  # A dummy packet may hold any bytes.
+        yield _delivered(layout.DUMMY_VERSION, seeming, Range(0, 0xFFFF), Drop.DUMMY, 0)
+    ciphertexts = layout.CIPHERTEXTS
+    for lengths, drop in _ranges(
+        layout.OVERHEAD + ciphertexts[0], layout.OVERHEAD + ciphertexts[-1]
+    ):
         yield _admitted(Verdict.DECRYPT, 4, lengths, drop, -layout.OVERHEAD)
 
 
 def _admitted(verdict: Verdict, version: int, lengths: Range, drop: Drop | None, add: int) -> Entry:
-    taken = {"bytes": add % 0x10000, "version": version}
-    action, data = ("reject", {"reason": int(drop)}) if drop else ("takes", taken)
+    action, data = f"takes_ipv{version}", {"bytes": add % 0x10000}
+    if drop:
+        action, data = "reject", {"reason": int(drop)}
     key: dict[str, Match] = {
         "md.verdict": int(verdict),
         "md.ip_version": version,
         "md.ip_length": lengths,
     }
     return Entry("Ingress.admission.sizes", key, f"Ingress.admission.{action}", data, priority=1)
+
+
+def _delivered(stated: int, found: int, lengths: Range, drop: Drop | None, add: int) -> Entry:
+    """Judge a decrypted packet whose trailer states one IP version, and whose header has one."""
+    action, data = ("refuse", {"reason": int(drop)}) if drop else ("takes", {"header_bytes": add})
+    key: dict[str, Match] = {
+        "hdr.enc.version": stated,
+        "md.ip_version": found,
+        "md.ip_length": lengths,
+    }
+    return Entry("Ingress.inner.sizes", key, f"Ingress.inner.{action}", data, priority=1)
 
 
 def _row(
@@ -84,7 +90,7 @@ def ccm_entries() -> Iterator[Entry]:
 
 
 def _trailer_entries() -> Iterator[Entry]:
-    """For each block that the padding or the trailer reaches, by the bytes left and the padding."""
+    """Make the entries for each block that the padding or the trailer reaches."""
     for odd in range(4):
         padding = bytes(range(1, layout.padded(odd) - odd - 1))
         for left in range(4, 16 + len(padding) + 2, 4):
@@ -96,26 +102,3 @@ def _trailer_entries() -> Iterator[Entry]:
                 ending = (bytes(16) + padding + bytes([len(padding), next_header]))[-left:]
                 data = words("w", ending.rjust(left, b"\0")[:16])
                 yield _row("plaintext", "add_words", data, odd, version=version, **at)
-
-
-def _by_rows_and_blocks(blocks: int) -> int:
-    """The passes that move this many blocks: whole rows, and the rest one at a time."""
-    return sum(divmod(blocks, layout.ROW_BLOCKS))
-
-
-def wait_entries(longest: int, passes_per_block: int, ordered: bool) -> Iterator[Entry]:
-    """In ordered mode, the age at which a packet that ends in a given block begins its release."""
-    table = "Egress.ordering.release_time"
-    for mode, most in (
-        (Mode.ENCRYPT, layout.padded(longest)),
-        (Mode.DECRYPT, layout.LONGEST_CIPHERTEXT),
-    ):
-        ends = range(layout.HEADER_BLOCK + 2, layout.HEADER_BLOCK + 2 + most // 16)
-        moving = max(map(_by_rows_and_blocks, range(ends.stop + 2)))
-        # Parking, the blocks with B0 and the AAD, release, and the steps that take one pass each.
-        total = moving + passes_per_block * (most // 16 + 2) + moving + 10
-        for block in ends if ordered else ():
-            age = total - _by_rows_and_blocks(block - 1)
-            key = {"hdr.enc.mode": int(mode), "hdr.enc.block": block, "md.age": age}
-            yield Entry(table, key, "Egress.ordering.go")
-    yield Entry(table, {}, f"Egress.ordering.{'stay' if ordered else 'go'}")

@@ -18,7 +18,7 @@ _FOR_EXPERIMENTS = 253  # the IP protocol of RFC 3692
 
 
 def sample_packet(size: int, **addresses: Any) -> bytes:
-    """An IP packet of this size: UDP, if it is long enough for that."""
+    """Make an IP packet of this size. It is UDP if it is long enough for that."""
     data = random.Random(size).randbytes(size)
     empty = udp_frame(b"", **addresses)
     headers = len(ip_packet(empty) or b"")
@@ -32,10 +32,12 @@ def good_cases(sizes: Sequence[int]) -> list[Case]:
 
 
 def odd_cases(longest: int) -> list[Case]:
-    """Those of the UDP programs, most of which ESP carries, and its own."""
+    """List the odd cases of the UDP programs, most of which ESP carries, and ESP's own."""
     own = {
         "two tags": ip_frame(sample_packet(25), [7, 8]),
         "IPv6 in two tags": ip_frame(sample_packet(77, **_IPV6), [7, 8]),
+        "DSCP and ECN": ip_frame(_with_class(sample_packet(46), 0x6A)),
+        "DSCP and ECN in IPv6": ip_frame(_with_class(sample_packet(48, **_IPV6), 0xB9), [7]),
         "three tags": ip_frame(sample_packet(60), [7, 8, 9]),
         "a byte too long": ip_frame(sample_packet(longest + 1)),
         "from an address outside the tunnel": ip_frame(sample_packet(48, source="192.0.2.9")),
@@ -44,8 +46,14 @@ def odd_cases(longest: int) -> list[Case]:
     return shared + [Case(name, Role.HOST, frame) for name, frame in own.items()]
 
 
+def _with_class(packet: bytes, traffic_class: int) -> bytes:
+    """Set the traffic class of a packet that has none. ESP does not check an IPv4 checksum."""
+    shift = 4 if packet[0] >> 4 == 6 else 0
+    return (int.from_bytes(packet[:2]) | traffic_class << shift).to_bytes(2) + packet[2:]
+
+
 def tampered_cases(frame: bytes) -> list[Case]:
-    """An untagged frame that has been accepted once already, changed in one way each."""
+    """Change an untagged frame that has been accepted once already, in one way for each case."""
     esp = frame[34:]
 
     def flipped(at: int) -> bytes:

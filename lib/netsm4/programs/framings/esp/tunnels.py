@@ -1,14 +1,13 @@
-"""The entries of ESP's tunnels: their keys' names, their loop ports and their outer headers."""
+"""The entries of ESP's tunnels: their policies, their keys' names and their outer headers."""
 
 import hashlib
 from collections.abc import Iterator
 from ipaddress import IPv4Address
 
 from netsm4.bfrt.entries import Entry, Ternary
-from netsm4.errors import Netsm4Error
 from netsm4.programs.common.site import Key, Policy, Site
-from netsm4.programs.common.wire import EPOCHS, Mode, Role, Verdict
-from netsm4.programs.framings.esp.layout import TUNNELS, tunnel
+from netsm4.programs.common.wire import Mode, Role
+from netsm4.programs.framings.esp.layout import SPI_SHIFT, tunnel
 from netsm4.programs.framings.policy import Matches, PolicyFields
 
 # From the addresses that RFC 5737 keeps for examples.
@@ -26,7 +25,7 @@ class EspPolicy(PolicyFields):
         }
 
     def protected(self, policy: Policy) -> Matches:
-        """Its addresses can be checked only when it comes out of the loop, decrypted."""
+        """Match a packet as it leaves the loop, since only then are its addresses in clear."""
         return {
             "md.role": Ternary(int(Role.LOOP), 0xFF),
             "hdr.enc.tunnel": Ternary(tunnel(policy.receive_id), 0x1FF),
@@ -48,10 +47,9 @@ def epoch_entry(key_id: int, epoch: int) -> Entry:
     return Entry(f"{_ADMISSION}.current_epoch", key, f"{_ADMISSION}.use_epoch", {"epoch": epoch})
 
 
-def association_entries(key: Key, spi: int) -> Iterator[Entry]:
-    """What a key needs beside its round keys. A receiver's SPI comes last, and admits packets."""
-    place = tunnel(key.switch_id)
-    name = {"hdr.enc.tunnel": place, "hdr.enc.epoch": key.epoch}
+def naming_entries(key: Key, spi: int) -> Iterator[Entry]:
+    """Make what a key needs beside its round keys. The SPI admits packets, so it comes last."""
+    name = {"hdr.enc.tunnel": tunnel(key.switch_id), "hdr.enc.epoch": key.epoch}
     # 31 bits, and never 0, which is what a register holds at the start.
     digest = hashlib.sha256(b"netsm4 fingerprint" + key.secret).digest()
     fingerprint = {"fingerprint": int.from_bytes(digest) % 0x7FFFFFFF + 1}
@@ -59,51 +57,25 @@ def association_entries(key: Key, spi: int) -> Iterator[Entry]:
         data = fingerprint | {"spi": spi}
         yield Entry("Egress.numbering.sender", name, "Egress.numbering.use_key", data)
     if Mode.DECRYPT in key.modes:
-        data = fingerprint | {"window": place * len(EPOCHS) + EPOCHS.index(key.epoch)}
-        yield Entry("Ingress.replay.receiver", name, "Ingress.replay.use_key", data)
-        data = {"tunnel": place, "epoch": key.epoch}
-        yield Entry(f"{_ADMISSION}.spi", {"spi": spi}, f"{_ADMISSION}.use_key", data)
+        yield Entry("Ingress.replay.receiver", name, "Ingress.replay.use_key", fingerprint)
+        data = {"tunnel": tunnel(key.switch_id), "epoch": key.epoch}
+        match = {"spi": spi % (1 << SPI_SHIFT)}
+        yield Entry(f"{_ADMISSION}.spi", match, f"{_ADMISSION}.use_key", data)
 
 
-def check_places(key_ids: list[int]) -> None:
-    """Refuse two keys of one direction that would share sequence numbers or a window."""
-    first: dict[int, int] = {}
-    for key_id in key_ids:
-        if (other := first.setdefault(tunnel(key_id), key_id)) != key_id:
-            raise Netsm4Error(
-                f"the key ids {other} and {key_id} would share a switch's registers; ESP needs ids "
-                f"that differ modulo {TUNNELS}, and so takes at most {TUNNELS} tunnels"
-            )
-
-
-def loop_port_entry(site: Site, key_id: int, mode: Mode) -> Entry:
-    """One direction of a tunnel keeps to one loop port, and so to one pipe's registers."""
-    verdict = Verdict.ENCRYPT if mode is Mode.ENCRYPT else Verdict.DECRYPT
-    return Entry(
-        f"{_ADMISSION}.loop_port",
-        {"md.verdict": int(verdict), "hdr.enc.tunnel": tunnel(key_id)},
-        f"{_ADMISSION}.loop_through",
-        {"port": site.loop_ports[tunnel(key_id) % len(site.loop_ports)]},
-    )
-
-
-def tunnel_entries(site: Site) -> Iterator[Entry]:
-    check_places([policy.send_id for policy in site.policies])
-    check_places([policy.receive_id for policy in site.policies])
-    for key_id in dict.fromkeys(policy.receive_id for policy in site.policies):
-        yield loop_port_entry(site, key_id, Mode.DECRYPT)
+def peer_entries(site: Site) -> Iterator[Entry]:
+    """Make the entries that give each tunnel's packets their outer header and their link port."""
     for key_id, policy in {policy.send_id: policy for policy in site.policies}.items():
-        yield loop_port_entry(site, key_id, Mode.ENCRYPT)
         if (port := _link_port(site, policy)) is not None:
             ours, theirs = policy.outer or DEFAULT_OUTER
-            place = tunnel(key_id)
-            data = {"tunnel": place, "port": port, "src_addr": int(ours), "dst_addr": int(theirs)}
-            key = {"hdr.enc.tunnel": place}
+            name = tunnel(key_id)
+            data = {"tunnel": name, "port": port, "src_addr": int(ours), "dst_addr": int(theirs)}
+            key = {"hdr.enc.tunnel": name}
             yield Entry("Ingress.to_link.peer", key, "Ingress.to_link.send", data)
 
 
 def _link_port(site: Site, policy: Policy) -> int | None:
-    """A tunnel has one peer: behind the longest link route to the first network that has one."""
+    """Find the peer's port: that of the longest link route to the first network with one."""
     for remote in policy.remote:
         routes = [r for r in site.routes if r.port in site.link_ports and r.prefix.overlaps(remote)]
         if routes:
