@@ -290,7 +290,7 @@ def test_an_external_generator_gets_its_capture_and_rate(cli, tmp_path):
         arguments = ["measure", "throughput", *SMALL, "--no-check", "--out", out]
         arguments += ["--testbed", lab(tmp_path, address=address), "--generator"]
         program = shlex.join([sys.executable, str(tmp_path / "send.py"), address])
-        assert "placeholders are" in cli(*arguments, program + " {rate}").err
+        assert "unknown placeholder" in cli(*arguments, program + " {rate}").err
         assert "last.log" in cli(*arguments, program).err
         assert cli(*arguments, program + " {pcap} {packets} {pps}").code == 0
     (row,) = rows(out / "rehearsal.csv")

@@ -104,7 +104,7 @@ def test_a_file_typed_on_windows_in_capitals_means_the_same(edited):
         ("key_id = 2", "key_id = 1", "key_id 1 is used twice"),
         ('switch = "b"', 'switch = "c"', "names switch 'c'; use a, b"),
         ('2, networks = ["10.0.2.0/24"', '2, networks = ["10.0.0.0/8"', "overlap"),
-        ('name = "b"', 'name = "a"', "two switches have one name"),
+        ('name = "b"', 'name = "a"', "two switches have the same name"),
         ('"127.0.0.1:50053"', '"127.0.0.1:50052"', "two switches are at"),
         ('"127.0.0.1:50053"', '"127.0.0.1"', "is not HOST:PORT"),
         ('"b:4"', '"b:68"', "b:68 is no host or link port"),

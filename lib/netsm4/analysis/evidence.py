@@ -58,7 +58,7 @@ class Evidence:
 
     @cached_property
     def samples(self) -> pd.DataFrame:
-        """Every latency sample, with the setup of its point."""
+        """Return every latency sample, with the setup of its point."""
         return summaries.samples(self.records["latency"], self.latencies)
 
     @cached_property
@@ -71,12 +71,12 @@ class Evidence:
 
     @cached_property
     def rate_pairs(self) -> pd.DataFrame:
-        """Each encrypted RDMA rate, with that in `clear`."""
+        """Return each encrypted RDMA rate, with the unencrypted one in the column `clear`."""
         return pairing.with_clear(self.rdma_rates, "gbps")
 
     @cached_property
     def round_trip_pairs(self) -> pd.DataFrame:
-        """Each encrypted round trip, with that in `clear`."""
+        """Return each encrypted round trip, with the unencrypted one in the column `clear`."""
         return pairing.with_clear(self.round_trips, "rtt_us")
 
     @cached_property
@@ -94,42 +94,42 @@ class Evidence:
 
     @cached_property
     def numbers(self) -> pd.DataFrame:
-        """Every published number, indexed by id."""
+        """Return every published number, indexed by id."""
         return published.numbers(self.records)
 
     @cached_property
     def validation(self) -> pd.DataFrame:
-        """The model against each published hardware point."""
+        """Compare the model with each published hardware result."""
         return validate(self.records["hardware"], self.numbers, self.records["periods"])
 
     @cached_property
     def files(self) -> dict[str, int]:
-        """The rows of each file that was read."""
+        """Return the rows of each file that was read."""
         names = pd.concat([table["file"] for table in self.records.tables.values()])
         return {str(name): int(count) for name, count in sorted(names.value_counts().items())}
 
     @cached_property
     def measured_points(self) -> int:
-        """How many points were measured."""
+        """Count the points that were measured."""
         tables = [self.rates, self.latencies, self.rdma_rates, self.round_trips]
         tables += [self.keys, self.resources, self.loops]
         return sum(int((points["source"] == "measured").sum()) for points in tables)
 
     @property
     def skipped(self) -> list[str]:
-        """Each file that was left out, and why."""
+        """List each file that was left out, with the reason."""
         return self.records.skipped
 
     @property
     def warnings(self) -> list[str]:
-        """The rows to take with care: unsaturated sweeps, impossible rates, stale records."""
+        """Warn of rows to take with care: unsaturated sweeps, impossible rates, stale records."""
         untested = peaks.warnings(self.rates) + pairing.warnings(self.rate_pairs, "gbps")
         untested += pairing.warnings(self.round_trip_pairs, "rtt_us")
         return self.doubts + sweeps.unsaturated(self.trials) + untested + self.stale
 
     @cached_property
     def trials(self) -> pd.DataFrame:
-        """Each trial of each sweep, with the `file`, `line`, `pps` and `gbps` of its peak."""
+        """Return each trial of a sweep, with the `file`, `line`, `pps` and `gbps` of its peak."""
         return sweeps.trials(self.records["sweep"])
 
     def _marked(self, points: pd.DataFrame) -> pd.DataFrame:

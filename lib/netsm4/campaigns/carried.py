@@ -1,4 +1,4 @@
-"""Which packets a program really carries: offer them to its P4, also past what it is built for."""
+"""Find out which packets a program carries, by sending them through its P4."""
 
 import random
 from collections import Counter

@@ -35,7 +35,9 @@ def start(
     def fill(found: re.Match[str]) -> str:
         if found[1] not in values:
             known = ", ".join(f"{{{name}}}" for name in values)
-            raise Netsm4Error(f"{option} has {found[0]}; the placeholders are {known}")
+            raise Netsm4Error(
+                f"{option} has the unknown placeholder {found[0]}; choose from {known}"
+            )
         return str(values[found[1]])
 
     try:

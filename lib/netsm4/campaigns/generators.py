@@ -34,7 +34,7 @@ class Generator(Protocol):
     exact: ClassVar[bool]  # whether it sends just the number of packets that it is asked for
 
     def sending(self, frames: Frames, packets: int, pps: float) -> AbstractContextManager[None]:
-        """Entering sends about `packets` like these frames. Leaving stops the generator."""
+        """Send about `packets` packets like these frames, and stop when the block ends."""
 
 
 def wait_until(done: Callable[[], bool], seconds: float) -> bool:
@@ -110,7 +110,7 @@ class ChipGenerator:
         return Entry(self._table("app_cfg"), _APP, action, settings)
 
     def _source(self, port: int) -> dict[str, Any]:
-        """Tofino 2 has several channels in a pipe, and an application must name its own."""
+        """Name the channel to send on, since Tofino 2 has several in each pipe."""
         local = port % PORTS_PER_PIPE
         channel = {} if self.target == TOFINO1 else {"assigned_chnl_id": local}
         return {"pipe_local_source_port": local, **channel}
@@ -145,7 +145,7 @@ def flows(frames: Frames, count: int) -> list[bytes]:
 
 @dataclass(frozen=True)
 class WireGenerator:
-    """For single packets and rehearsals. It keeps to no rate."""
+    """A generator for single packets and rehearsals, which cannot hold a rate."""
 
     kind: ClassVar[str] = "wire"
     exact: ClassVar[bool] = True

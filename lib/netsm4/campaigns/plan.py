@@ -18,8 +18,11 @@ _LONGEST_STEP = 3.0  # seconds: the probe's clock wraps after 2^32 ns
 
 @dataclass(frozen=True)
 class Plan:
-    """With no `programs`: the testbed's or, with no testbed, all. docs/hardware.md explains
-    the fields. Those from `trials` to `start` apply to hardware."""
+    """What a campaign is to measure.
+
+    With no `programs`, it measures the testbed's program or, without a testbed, every program. The
+    fields from `trials` to `start` apply only to hardware. docs/hardware.md explains them.
+    """
 
     campaign: str = "all"
     programs: tuple[str, ...] = ()

@@ -25,7 +25,7 @@ class Point:
 
 @dataclass(frozen=True)
 class Sweep:
-    """In order of offered rate. Unless `saturated`, the generator set the peak, not the switch."""
+    """The steps, by offered rate. Unless it is `saturated`, the generator limited the peak."""
 
     points: list[Point]
     saturated: bool
@@ -46,8 +46,8 @@ def sweep(offer: Callable[[float], Point], start_pps: float) -> Sweep:
     while loses(good):
         if len(points) > _MOST_HALVINGS:
             raise Netsm4Error(
-                f"packets are lost even at {good:.0f} a second; check with `netsm4 doctor` that "
-                "every loop port is up"
+                f"packets are lost even at {good:.0f} packets a second; check with `netsm4 "
+                "doctor` that every loop port is up"
             )
         good, bad = good / 2, good
     while bad is None:

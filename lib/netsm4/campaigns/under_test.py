@@ -32,7 +32,7 @@ _PASS_NS = range(100, 20_000)  # A chip's pass takes some 600.
 
 
 class SwitchUnderTest:
-    """`lab` runs the timed build of a program."""
+    """The switch that is measured. Its `lab` runs the timed build of a program."""
 
     def __init__(self, lab: Lab, spec: SwitchSpec, plan: Plan, logs: Logs) -> None:
         self.lab, self.spec, self.client = lab, spec, lab.clients[spec.name]
@@ -125,9 +125,9 @@ class SwitchUnderTest:
         # A generator that sends more than it is asked for can leave a packet in mid-loop.
         if not finished or began - finished > (0 if generator.exact else began * ALLOWED_LOSS + 1):
             raise Netsm4Error(
-                f"switch {self.spec.name} was sent {packets} to encrypt, began {began} and "
-                f"finished {finished} (drops: {drop_counts(self.client) or 'none'}); check its "
-                "ports with `netsm4 doctor`"
+                f"switch {self.spec.name} was sent {packets} packets to encrypt, but began "
+                f"{began} and finished {finished} (drops: {drop_counts(self.client) or 'none'}); "
+                "check its ports with `netsm4 doctor`"
             )
         return reading
 

@@ -18,7 +18,7 @@ def rotl(x: int, n: int, width: int = 32) -> int:
 
 
 def _inverses() -> dict[int, int]:
-    """Each byte's inverse in GF(2^8), where x generates the field and 0 maps to 0."""
+    """List each byte's inverse in GF(2^8), where x generates the field and 0 maps to 0."""
     powers = [1]
     while len(powers) < 255:
         doubled = powers[-1] << 1
@@ -35,22 +35,22 @@ SBOX = tuple(_affine(_INVERSE[_affine(x)]) for x in range(256))
 
 
 def tau(a: int) -> int:
-    """The S-box on each byte of a word."""
+    """Apply the S-box to each byte of a word."""
     return int.from_bytes(bytes(SBOX[byte] for byte in a.to_bytes(4)))
 
 
 def L(b: int) -> int:
-    """The round's linear map."""
+    """Apply the round's linear map to a word."""
     return b ^ rotl(b, 2) ^ rotl(b, 10) ^ rotl(b, 18) ^ rotl(b, 24)
 
 
 def T(a: int) -> int:
-    """The round's mixed substitution."""
+    """Apply the S-box and then the linear map, as a round does."""
     return L(tau(a))
 
 
 def byte_shift(j: int) -> int:
-    """How far left byte j of a word lies. Byte 0 is the highest."""
+    """Return how many bits to the left byte j of a word lies. Byte 0 is the highest."""
     return 24 - 8 * j
 
 
@@ -62,7 +62,7 @@ F_TABLES = tuple(tuple(T_TABLES[j][v] ^ v << byte_shift(j) for v in range(256)) 
 
 
 def round_keys(key: bytes, *, decrypt: bool = False) -> list[int]:
-    """The 32 round keys of a 16-byte key, in the order of their use."""
+    """Derive the 32 round keys of a 16-byte key, in the order of their use."""
     k = [word ^ fk for word, fk in zip(struct.unpack(">4I", key), FK, strict=True)]
     for ck in CK:
         k.append(k[-4] ^ _key_T(k[-3] ^ k[-2] ^ k[-1] ^ ck))
@@ -83,6 +83,6 @@ def _key_T(a: int) -> int:
 
 
 def folded_keys(rk: list[int]) -> list[int]:
-    """The three-stage round's keys: k_i = rk_i ^ ... ^ rk_i+3, where rk_32 to rk_34 are 0."""
+    """Derive the three-stage round's keys, rk_i ^ ... ^ rk_i+3, where rk_32 to rk_34 are 0."""
     padded = [*rk, 0, 0, 0]
     return [padded[i] ^ padded[i + 1] ^ padded[i + 2] ^ padded[i + 3] for i in range(ROUNDS)]

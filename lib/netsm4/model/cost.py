@@ -42,7 +42,9 @@ class Cost:
     def __post_init__(self) -> None:
         counts = [getattr(self, name) for name in _COUNTS] + [self.loop_bytes or 0, self.slots or 0]
         if self.passes < 1 or min(counts) < 0:
-            raise Netsm4Error(f"{self} is no packet: give at least one pass, and nothing negative")
+            raise Netsm4Error(
+                f"{self} cannot describe a packet: give at least one pass, and nothing negative"
+            )
         object.__setattr__(self, "target", get_target(self.target).name)
         # A sum that says nothing new is left out, so that `replace` can change passes or frame.
         if not self.loop_bytes or 8 * self.loop_bytes == self._bits_if_constant:

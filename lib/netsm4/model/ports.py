@@ -41,7 +41,8 @@ class Ports:
         positive = [self.inputs, self.port_gbps, *(n for n in optional if n is not None)]
         if min(self.front, self.internal) < 0 or min(positive) <= 0:
             raise Netsm4Error(
-                f"{self} is no switch: give an input port, a speed and a pipe, and nothing negative"
+                f"{self} cannot describe a switch: give an input port, a speed and a pipe, and "
+                "nothing negative"
             )
 
     @property

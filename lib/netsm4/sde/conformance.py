@@ -41,7 +41,7 @@ _SILENCE = 180.0  # seconds with no frame and no counted drop, after which the r
 
 @dataclass(frozen=True)
 class Trial:
-    """One control path's run. Every difference is a line."""
+    """The run after one way of loading the entries. Each difference is one line of text."""
 
     control_path: str
     packets: int
@@ -64,7 +64,7 @@ class Conformance:
 def _through_model(
     model: ChipModel, client: Client, wire: InterfaceWire, windows: Sequence[Window]
 ) -> tuple[list[Left], float]:
-    """The frames that left, and the seconds that they took.
+    """Send the frames through the model, and return those that left and the seconds taken.
 
     A window follows once as many frames have left, or been counted as dropped, as in software.
     Nothing tells when an uncounted drop is over, so a run with one ends with a longer wait.

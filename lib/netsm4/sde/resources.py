@@ -48,7 +48,7 @@ class Resources:
     containers: list[Container]
 
     def summary(self) -> dict[str, float | int]:
-        """The columns of the paper's Table II: percentages of a pipe, and counts of stages."""
+        """Give the columns of the paper's Table II: shares of a pipe, and counts of stages."""
 
         def percent(unit: str) -> float:
             used = sum(getattr(stage, unit) for stage in self.stages)

@@ -55,7 +55,9 @@ def read_testbed(path: Paths, key_file: Paths | None = None, *, measuring: bool 
         file = _File.model_validate(_table(path))
         program, *_ = [get_program(file.program, switch.target) for switch in file.switches]
         if re.fullmatch(r"(0x)?[0-9a-f]{16,}", file.keys or "", re.IGNORECASE):
-            raise Netsm4Error("keys holds a key; give it the name of a key file")
+            raise Netsm4Error(
+                "the setting `keys` holds a key; give it the name of a key file instead"
+            )
         ordered_by_default = program.framing.keeps_order and not measuring
         testbed = Testbed(
             path=path,
@@ -69,7 +71,7 @@ def read_testbed(path: Paths, key_file: Paths | None = None, *, measuring: bool 
             measuring=measuring,
         )
         if len(testbed.switches) < len(file.switches):
-            raise Netsm4Error("two switches have one name; rename one")
+            raise Netsm4Error("two switches have the same name; rename one")
         for fault in _faults(testbed):
             raise Netsm4Error(fault)
     except ValidationError as error:
@@ -81,7 +83,10 @@ def read_testbed(path: Paths, key_file: Paths | None = None, *, measuring: bool 
 
 def _table(path: Path) -> dict[str, Any]:
     if path.stat().st_size > LARGEST_FILE:
-        raise Netsm4Error(f"over {LARGEST_FILE >> 20} MB, so not a testbed file; check the path")
+        raise Netsm4Error(
+            f"it is larger than {LARGEST_FILE >> 20} MB, so it is not a testbed file; check the "
+            "path"
+        )
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:

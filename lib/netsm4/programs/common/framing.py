@@ -43,7 +43,7 @@ class Framing(ABC):
         if not isinstance(program.cipher, self.takes):
             raise Netsm4Error(
                 f"{program.name}: the framing {type(self).__name__} takes a "
-                f"{self.takes.__name__}, and {type(program.cipher).__name__} is none"
+                f"{self.takes.__name__}, and {type(program.cipher).__name__} is not one"
             )
 
     # Entries.
