@@ -1,12 +1,14 @@
 """setup_bfrt.py, run through our shell as a student would run it in the SDE's."""
 
 import ast
+import gzip
 import json
+import re
 import sys
 
 import pytest
 
-from netsm4 import Entry, Lpm, Range, Switch, Ternary, serve, udp_frame
+from netsm4 import DATA, Entry, Lpm, Range, Switch, Ternary, serve, udp_frame
 from netsm4.bfrt.entries import EntryBlock, Fresh
 from netsm4.bfrt.entries_file import EntriesFile
 from netsm4.bfrt.script import setup_files
@@ -91,3 +93,12 @@ def test_the_script_of_another_program_changes_nothing(load, client, program):
     client.add([route])
     ran = load([], program)
     assert ran.code == 2 and "toy_router" in ran.err and client.read("Ingress.by_port") == [route]
+
+
+def test_the_docs_name_just_the_programs_that_this_script_loaded_on_the_model():
+    page = (DATA.parent / "docs/entries.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| `(tofino\d)` \| (.*) \|$", page, re.MULTILINE)
+    named = {(chip, name) for chip, cell in rows for name in re.findall("`(.*?)`", cell)}
+    logs = DATA.glob("compiler/logs/*/*.model-bfrt_python.json.gz")
+    runs = (json.loads(gzip.decompress(path.read_bytes()))["about"] for path in logs)
+    assert named == {(run["target"], run["program"]) for run in runs if "script" in run}

@@ -147,7 +147,7 @@ def _arguments(table: Table, entry: Entry) -> list[tuple[str, Field | None, Any]
     key_names, data_names = _parameter_names(key, data)
     arguments: list[tuple[str, Field | None, Any]] = []
     for field, names in zip(key, key_names, strict=True):
-        match = entry.key.get(field.name, entry.priority)
+        match: Any = entry.key.get(field.name, entry.priority)
         if isinstance(match, Lpm) and match.prefix_len:
             arguments += [(names[0], field, match.value), (names[1], None, match.prefix_len)]
         elif not names[1:]:

@@ -134,7 +134,7 @@ def _port_tables(chip: Chip) -> list[Json]:
         "$PORT_UP": _BOOL | _READ_ONLY | _PROMINENT,
         "$PORT_NAME": _TEXT | _READ_ONLY | _PROMINENT,
     }
-    counts = {name: _U64 for names in (*TOTALS, *STATISTICS, ERRORS) for name in names}
+    counts: Json = {name: _U64 for names in (*TOTALS, *STATISTICS, ERRORS) for name in names}
     prominent = [*TOTALS[0][:2], "$FrameswithanyError", "$FramesTransmittedwithError"]
     counts |= dict.fromkeys(prominent, _U64 | _PROMINENT)
     port, found = {PORTS: _U32}, {PORTS: _U32 | _READ_ONLY}

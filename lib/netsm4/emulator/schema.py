@@ -6,7 +6,15 @@ from typing import Any
 
 from netsm4.emulator.state.arrays import BYTES, PACKETS, Array, Configured
 from netsm4.emulator.state.idle import HIT_STATE, STATES, TTL
-from netsm4.emulator.state.profiles import GROUP, MEMBER, STATUS, IndirectTable, Selector
+from netsm4.emulator.state.profiles import (
+    GROUP,
+    MAX_GROUP_SIZE,
+    MEMBER,
+    OFFSET,
+    STATUS,
+    IndirectTable,
+    Selector,
+)
 from netsm4.emulator.state.tables import ActionSpec, Table
 
 Json = dict[str, Any]
@@ -21,12 +29,18 @@ _MATCH_TYPES = {
 }
 _PORT_KEY_ID = 65575
 _ID_PREFIXES = {"action": 0x01, "Counter": 0x92, "Register": 0x96, "PortMetadata": 0x9B}
-_FIELD_IDS = {
+_METER_FIELDS = "CIR_KBPS PIR_KBPS CBS_KBITS PBS_KBITS CIR_PPS PIR_PPS CBS_PKTS PBS_PKTS"
+_FIELD_IDS = {  # bfrt_python orders a command's parameters by these.
     "$MATCH_PRIORITY": 65537,
+    **{name: id for id, name in enumerate([MEMBER, GROUP, STATUS, MAX_GROUP_SIZE], 65539)},
+    TTL: 65543,
+    HIT_STATE: 65544,
+    **{f"$METER_SPEC_{name}": id for id, name in enumerate(_METER_FIELDS.split(), 65545)},
     BYTES: 65553,
     PACKETS: 65554,
     "$COUNTER_INDEX": 65556,
     "$REGISTER_INDEX": 65557,
+    OFFSET: 65558,
     "$DEFAULT_FIELD": 65576,
 }
 _FIRST_SHARED_ID = 65600  # of the fields that an entry has whatever its action
@@ -121,7 +135,8 @@ def _describe(table: Table | Array | Selector, ids: _Ids) -> Json:
     if not isinstance(table, IndirectTable):
         return described | {"action_specs": actions, "data": _singletons(data, _FIRST_SHARED_ID)}
     pointers = [_field(0, name, _U32) for name in [MEMBER, GROUP][: 1 + bool(table.selector)]]
-    return described | {"data": _singletons(pointers + data, _FIRST_SHARED_ID)}
+    pointing = _singletons(pointers, _FIRST_SHARED_ID, mandatory=not table.selector)
+    return described | {"data": pointing + _singletons(data, _FIRST_SHARED_ID)}
 
 
 def _action(spec: ActionSpec, ids: _Ids) -> Json:

@@ -11,6 +11,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from netsm4.bfrt.client import Client
+from netsm4.bfrt.session import Unreachable
 from netsm4.errors import Netsm4Error
 from netsm4.files import write_text
 from netsm4.programs.common.program import Program
@@ -142,9 +144,9 @@ def _device_is_ready() -> bool:
         with socket.create_connection(("127.0.0.1", _STATUS_PORT), timeout=5) as status:
             status.sendall(b"0")
             ready = status.recv(1) == b"1"
-        host, port = ADDRESS.split(":")
-        socket.create_connection((host, int(port)), timeout=5).close()
-    except OSError:
+        if ready:  # The gRPC server starts later, and its open port does not mean that it answers.
+            Client(ADDRESS, bind=False).close()
+    except (OSError, Unreachable):
         return False
     return ready
 

@@ -4,6 +4,7 @@
 import contextlib
 import select
 import socket
+import time
 import traceback
 from pathlib import Path
 
@@ -16,6 +17,8 @@ for port in range(4):
 
 
 def send(frame):
+    bfrt.complete_operations()
+    time.sleep(SILENCE / 2)  # The model takes a moment to apply what has been written.
     next(iter(wires)).send(frame)
     left = []
     while ready := select.select(list(wires), [], [], SILENCE)[0]:

@@ -59,11 +59,12 @@ for command in (
 ):
     print(command.__name__, *inspect.signature(command).parameters)
 for table in (sources, routes, rules):
-    print(sorted(name for name in dir(table) if "_with_" in name))
+    print(sorted(name for name in dir(table) if "_with_" in name and name[0] != "_"))
 
 step("info")
-routes.info()
-print(rules.info(return_info=True, print_info=False))
+p4.Ingress.vlans.info()
+info = rules.info(return_info=True, print_info=False)
+print(sorted(info.pop("data_fields").items()), info)  # The order is by id, and ids may differ.
 p4.Ingress.seen.info()
 p4.IngressDeparser.learned.info()
 for each in sorted(
@@ -144,6 +145,11 @@ for table, sync in (
     sync(lambda *target: done.put(target))
     print(wait(done))
     table.dump(table=True, print_zero=False)
+denied = {"tag_dst_addr": "10.0.2.0", "tag_dst_addr_mask": "255.255.255.0", "tag_port_end": 99}
+rules.mod_with_deny(**denied)
+print(rules.get(**denied, print_ents=False, from_hw=True).data)
+rules.mod_with_deny(**denied, COUNTER_SPEC_BYTES=640, COUNTER_SPEC_PKTS=10)
+print(rules.get(**denied, print_ents=False).data)
 p4.Ingress.seen.mod(REGISTER_INDEX=0, f1=40)
 show_send(1, "10.0.3.1")
 print(p4.Ingress.seen.get(0, print_ents=False).data)

@@ -39,7 +39,7 @@ def field_commands(table: RemoteTable) -> Iterator[Command]:
     """Yield each such command that the table has."""
     schema = table.schema
     yield from (_command(table, verb, None) for verb in ("get", "delete") if table.can(verb))
-    for action in list(schema.actions) or [None]:
+    for action in [*schema.actions] if schema.actions else (None,):
         if table.can("set_default") and not schema.const_default:
             yield _command(table, "set_default", action)
         if not (action and schema.actions[action].default_only):
@@ -146,17 +146,14 @@ def _search(table: RemoteTable, patterns: list[Any], given: dict[str, Any]) -> A
     entries, key = table.entries(given["from_hw"], given["pipe"]), key_fields(table.schema)
     if not entries and given["print_ents"]:
         print(f"Table {table.name} has no entries.")
-    found = [
-        entry
-        for group in by_action(entries).values()
-        for entry in group
-        if all(
-            _matches(pattern, shown(field, entry.key[field.name.encode()]))
-            for field, pattern in zip(key, patterns, strict=True)
-        )
-    ]
+
+    def fits(entry: TableEntry) -> bool:
+        printed = [shown(field, entry.key[field.name.encode()]) for field in key]
+        return _matches(patterns, printed)
+
     if given["print_ents"]:
-        print_tables(table.schema, found if given["regex"] else entries)
+        print_tables(table.schema, entries, lambda entry: fits(entry) or not given["regex"])
+    found = [entry for group in by_action(entries).values() for entry in group if fits(entry)]
     return found if given["return_ents"] else None
 
 

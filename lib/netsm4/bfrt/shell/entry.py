@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -41,6 +41,9 @@ class RemoteTable:
         self, task: str, kind: int, entry: "TableEntry", pipe: int | None, **flags: bool
     ) -> None:
         schema, plain = self.schema, self._plain(entry)
+        if kind == pb.Update.MODIFY and plain.key:  # The SDE's shell zeroes a count left out.
+            zeros = {name: 0 for name in schema.data if name.startswith("$COUNTER_SPEC")}
+            plain = replace(plain, data=zeros | dict(plain.data))
         try:
             if kind == pb.Update.DELETE:
                 key, priority = schema.normal_key(plain)

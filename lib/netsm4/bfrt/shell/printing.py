@@ -1,7 +1,7 @@
 """Print a table's entries and its description, in the layouts of `bfrt_python`."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from tabulate import tabulate
@@ -29,16 +29,17 @@ def by_action(entries: Iterable[TableEntry]) -> dict[str | None, list[TableEntry
 
 
 def print_tables(
-    table: Table, entries: Iterable[TableEntry], print_zero: bool = True, brief: bool = False
+    table: Table,
+    entries: Iterable[TableEntry],
+    wanted: Callable[[TableEntry], bool],
+    brief: bool = False,
 ) -> None:
-    """Print the entries of each action as one table. With `brief`, show only the main fields."""
+    """Print one table of the wanted entries for each action. `brief` keeps only the main fields."""
     for action, group in by_action(entries).items():
         key = key_fields(table)
         data = [f for f in by_id(table.fields(action).values()) if f.prominent or not brief]
         rows = [
-            _cells(key, entry.key) + _cells(data, entry.data)
-            for entry in group
-            if print_zero or not is_zero(entry)
+            _cells(key, entry.key) + _cells(data, entry.data) for entry in group if wanted(entry)
         ]
         if action:
             print(f"{shell_name(table)} entries for action: {action}")
@@ -81,11 +82,12 @@ def field_facts(table: Table) -> tuple[list[dict[str, Any]], Any]:
         facts(f, match_type(f), True) | {"mask": hex((1 << f.bits) - 1) if f.bits else "None"}
         for f in key_fields(table)
     ]
-    data = {
-        action: [facts(f, data_type(f), f.mandatory) for f in by_id(table.fields(action).values())]
-        for action in list(table.actions) or [None]
-    }
-    return key, data if table.actions else data[None]
+
+    def data(action: str | None) -> list[dict[str, Any]]:
+        return [facts(f, data_type(f), f.mandatory) for f in by_id(table.fields(action).values())]
+
+    actions = sorted(table.actions, key=lambda name: table.actions[name].id)
+    return key, {action: data(action) for action in actions} or data(None)
 
 
 def print_info(info: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ from netsm4.bfrt.messages import pb
 from netsm4.bfrt.shell.attributes import attribute_commands
 from netsm4.bfrt.shell.commands import field_commands, refuse_options
 from netsm4.bfrt.shell.connection import BfRtTableError
-from netsm4.bfrt.shell.entry import RemoteTable, TableEntry, described
+from netsm4.bfrt.shell.entry import RemoteTable, TableEntry, described, is_zero
 from netsm4.bfrt.shell.kinds import kind_of
 from netsm4.bfrt.shell.names import attribute_path, by_id, key_fields
 from netsm4.bfrt.shell.node import Node
@@ -143,7 +143,8 @@ class _WholeTable:
             entries = [entry for group in by_action(entries).values() for entry in group]
             return json_module.dumps([entry.raw() for entry in entries]) if json else entries
         else:
-            print_tables(schema, entries, print_zero, schema.kind in ("PortConfigure", "PortStat"))
+            brief = schema.kind in ("PortConfigure", "PortStat")
+            print_tables(schema, entries, lambda entry: print_zero or not is_zero(entry), brief)
         print(f"----- {name} Dump End -----" + "\n" * listed)
         return None
 

@@ -1,8 +1,11 @@
 """The software switch as a BF Runtime gRPC server."""
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import Any
 
 import grpc
 
@@ -13,6 +16,22 @@ from netsm4.emulator.switch import Switch
 from netsm4.errors import Netsm4Error
 
 _MAX_CALLS = MOST_STREAMS + 64  # So clients that only stay connected cannot keep others out.
+
+
+class _DaemonThreads(ThreadPoolExecutor):
+    """A thread for each call. With a pool, a client that stays would keep Python from exiting."""
+
+    def submit(self, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Future:
+        done: Future = Future()
+
+        def run() -> None:
+            try:
+                function(*arguments, **named)
+            finally:
+                done.set_result(None)  # gRPC waits for this, and reads no result.
+
+        threading.Thread(target=run, daemon=True).start()
+        return done
 
 
 @contextmanager
@@ -33,27 +52,27 @@ def serve(switch: Switch, listen: str = "127.0.0.1:0") -> Iterator[str]:
         )
         for name, (shape, request, response) in CALLS.items()
     }
-    with ThreadPoolExecutor(_MAX_CALLS) as threads:
-        server = grpc.server(
-            threads,
-            [grpc.method_handlers_generic_handler(SERVICE, handlers)],
-            # By default, two servers could share a port and each get some of the calls.
-            options=[*CHANNEL_OPTIONS, ("grpc.so_reuseport", 0)],
-            maximum_concurrent_rpcs=_MAX_CALLS,
-        )
-        try:
-            bound = server.add_insecure_port(f"{host}:{int(port)}")
-        except RuntimeError:
-            raise Netsm4Error(
-                f"cannot listen on {listen}: the port is in use, or the address is not this "
-                "machine's; choose another"
-            ) from None
-        server.start()
-        switch.listeners.append(device.tell)
-        try:
-            yield f"{host}:{bound}"
-        finally:
-            switch.listeners.remove(device.tell)
-            device.close()
+    server = grpc.server(
+        _DaemonThreads(),
+        [grpc.method_handlers_generic_handler(SERVICE, handlers)],
+        # By default, two servers could share a port and each get some of the calls.
+        options=[*CHANNEL_OPTIONS, ("grpc.so_reuseport", 0)],
+        maximum_concurrent_rpcs=_MAX_CALLS,
+    )
+    try:
+        bound = server.add_insecure_port(f"{host}:{int(port)}")
+    except RuntimeError:
+        raise Netsm4Error(
+            f"cannot listen on {listen}: the port is in use, or the address is not this "
+            "machine's; choose another"
+        ) from None
+    server.start()
+    switch.listeners.append(device.tell)
+    try:
+        yield f"{host}:{bound}"
+    finally:
+        switch.listeners.remove(device.tell)
+        device.close()
+        if not sys.is_finalizing():  # By then, the threads that would stop it are gone.
             # With no grace at all, gRPC logs an error in every client that has only just left.
             server.stop(grace=0.5).wait()

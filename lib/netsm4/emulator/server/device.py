@@ -20,7 +20,7 @@ from netsm4.emulator.server.driver_copy import DriverCopy
 from netsm4.emulator.server.generator import PacketGenerator
 from netsm4.emulator.server.handles import Handles
 from netsm4.emulator.server.increments import incremented
-from netsm4.emulator.server.notifications import Notifications
+from netsm4.emulator.server.notifications import Notifications, pipe_target
 from netsm4.emulator.server.ports import PortFacts, Ports
 from netsm4.emulator.server.program_tables import ProgramTables
 from netsm4.emulator.server.store import Store
@@ -150,31 +150,39 @@ class Device:
         table, pipe = self._table(message.table_id), _pipe(target)
         flags = message.table_flags, message.table_read_flag
         from_hw, key_only = any(f.from_hw for f in flags), any(f.key_only for f in flags)
-        entry_pipe = pipe
-        if message.HasField("handle_id"):
-            wanted, entry_pipe = self._handles.entry(table, message.handle_id)
-            scope = next((s for s in self._switch.scopes(table.name) if entry_pipe in s), [pipe])
-            if pipe is not None and pipe not in scope:
-                raise Netsm4Error(f"that entry of {table.name} is not in pipe {pipe}")
-            store = self._store(table, entry_pipe if pipe is None else pipe, from_hw)
-            found = [_existing(store, wanted)]
+        by_handle, shown_target = message.HasField("handle_id"), None
+        if by_handle:
+            entry, entry_pipe = self._by_handle(table, message.handle_id, pipe, from_hw)
+            found = [entry]
+            if key_only:  # This is how a controller learns the pipe of a handle.
+                shown_target = pipe_target(entry_pipe)
         elif message.HasField("key"):
             found = [_existing(self._store(table, pipe, from_hw), self._keyed(table, message))]
         else:
             found = self._listed(table, message, pipe, from_hw)
-        asked = {field.field_id for field in message.data.fields}
-        for entry in found:
-            out = response.entities.add().table_entry
+        if message.HasField("entry_tgt") and shown_target is None:
+            shown_target = target
+        for entry in _as_asked(table, found, message):
+            out = response.entities.add(
+                table_entry=pb.TableEntry(entry_tgt=shown_target)
+            ).table_entry
             encode_key(out, table, *table.normal_key(entry))
-            if message.HasField("entry_tgt") or (key_only and message.HasField("handle_id")):
-                out.entry_tgt.CopyFrom(target)
-                if key_only and message.HasField("handle_id"):
-                    out.entry_tgt.pipe_id = ALL_PIPES if entry_pipe is None else entry_pipe
-            if asked and not table.actions:
-                data = {n: value for n, value in entry.data.items() if table.data[n].id in asked}
-                entry = replace(entry, data=data)
+            if by_handle:  # The driver does not mark the default entry then.
+                out.is_default_entry = False
             if not key_only:
                 encode_data(out, table, entry)
+
+    def _by_handle(
+        self, table: Table, handle: int, pipe: int | None, from_hw: bool
+    ) -> tuple[Entry, int | None]:
+        """Read the entry that has this handle, and return it with the pipe it was written to."""
+        wanted, entry_pipe = self._handles.entry(table, handle)
+        scope = next((s for s in self._switch.scopes(table.name) if entry_pipe in s), [pipe])
+        if pipe is not None and pipe not in scope:
+            refusal = Netsm4Error if from_hw else EntryMissing  # Their codes are the driver's.
+            raise refusal(f"that entry of {table.name} is not in pipe {pipe}")
+        store = self._store(table, entry_pipe if pipe is None else pipe, from_hw)
+        return _existing(store, wanted), entry_pipe
 
     def _listed(
         self, table: Table, message: Message, pipe: int | None, from_hw: bool
@@ -255,6 +263,21 @@ def _as_flagged(table: Table, entry: Entry, flags: Message) -> Entry:
         return entry
     data = {n: value for n, value in entry.data.items() if not n.startswith("$COUNTER_SPEC")}
     return replace(entry, data=data)
+
+
+def _as_asked(table: Table, found: list[Entry], message: Message) -> list[Entry]:
+    """Keep the entries that have the action, and the fields, that a read's own data name."""
+    if action_id := message.data.action_id:
+        found = [e for e in found if e.action and table.actions[e.action].id == action_id]
+        if message.HasField("key") and not found:
+            raise Netsm4Error(
+                f"that entry of {table.name} has another action than the one asked for"
+            )
+    asked = {field.field_id for field in message.data.fields}
+    if table.actions or not asked:
+        return found
+    names = {name for name, field in table.data.items() if field.id in asked}
+    return [replace(e, data={n: v for n, v in e.data.items() if n in names}) for e in found]
 
 
 def _existing(store: Store, wanted: Entry) -> Entry:

@@ -96,7 +96,7 @@ class PacketGenerator(Store):
         for number, app in self.pipes[0].apps.items():
             apps = [pipe.apps.get(number, {}) for pipe in self.pipes]
             sums = {name: sum(one.get(name, 0) for one in apps) for name in _COUNTERS}
-            data = app | sums
+            data: dict[str, Any] = app | sums
             entries.append(Entry(table, {"app_id": number}, data.pop("action"), data))
         return entries
 

@@ -31,7 +31,7 @@ class Notifications:
         self._schema, self._lists = schema, count(1)
 
     def idle(self, entry: Entry, pipe: int | None) -> None:
-        notice = pb.IdleTimeoutNotification(target=_target(pipe), type="ENTRY_IDLE")
+        notice = pb.IdleTimeoutNotification(target=pipe_target(pipe), type="ENTRY_IDLE")
         encode_key(notice.table_entry, self._schema.table(entry.table), entry.key, entry.priority)
         self._send("enable_idletimeout_notifications", idle_timeout_notification=notice)
 
@@ -50,7 +50,7 @@ class Notifications:
             for digest in (each for each in digests if each.name in names):
                 by_pipe[digest.pipe][tuple(digest.fields.values())] = None
             for pipe, distinct in by_pipe.items():
-                notice = pb.DigestList(digest_id=learn.id, target=_target(pipe))
+                notice = pb.DigestList(digest_id=learn.id, target=pipe_target(pipe))
                 notice.list_id = next(self._lists)
                 for values in distinct:
                     data = notice.data.add()
@@ -64,7 +64,8 @@ class Notifications:
             owner.outbox.put(pb.StreamMessageResponse(**notice))
 
 
-def _target(pipe: int | None) -> Message:
+def pipe_target(pipe: int | None) -> Message:
+    """Return the TargetDevice for one pipe or, with None, for all."""
     return pb.TargetDevice(
         pipe_id=ALL_PIPES if pipe is None else pipe, direction=0xFF, prsr_id=0xFF
     )
