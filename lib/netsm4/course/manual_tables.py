@@ -126,9 +126,10 @@ def resources(evidence: Evidence) -> Rows:
 
 def keys(evidence: Evidence) -> Rows:
     yield "Program", "Keys that the driver took", "Built for", "Does not compile for"
-    for most in evidence.keys.query("source == 'compiler'").sort_values("program").itertuples():
-        counts = most.keys, most.built_for, most.refused_at
-        yield f"`{most.program}`", *(f"{count:,.0f}" for count in counts)
+    ours = evidence.keys.query("source == 'compiler'").sort_values("program")
+    for most in ours.to_dict("records"):
+        counts = most["keys"], most["built_for"], most["refused_at"]
+        yield f"`{most['program']}`", *(f"{count:,.0f}" for count in counts)
 
 
 def coexistence(evidence: Evidence) -> Rows:
@@ -153,7 +154,7 @@ def loop_ports(evidence: Evidence) -> Rows:
     rows = figures.loop_ports(evidence).rows.query("program == 'sm4-ctr'")
     needed = rows.sort_values("payload_bytes").filter(like="for_").iloc[-1]
     yield "Link, Gbps", *(name.split("_")[1] for name in needed.index)
-    yield "Loop ports", *needed
+    yield "Loop ports", *needed.tolist()
 
 
 _TABLES = {
