@@ -115,6 +115,24 @@ def tofino2(evidence: Evidence) -> Rows:
         yield f"`{program}`", f"{stages:.0f}", _loops(*build), f"{_gbps(*build):.2f}"
 
 
+def esp_speed(evidence: Evidence) -> Rows:
+    yield "IP packet", "Loops", "Gbps", "µs", "Gbps on Tofino 2", "µs on Tofino 2"
+    targets = "tofino1", "tofino2"
+    for size in (40, 576, 1024, 1500):
+        cells = []
+        for target in targets:
+            latency = _one(evidence.latencies, "sm4-esp", target, payload_bytes=size).latency_us
+            cells += [f"{_gbps(evidence, 'sm4-esp', target, size):.2f}", f"{latency:.0f}"]
+        yield f"{size:,} B", _loops(evidence, "sm4-esp", size=size), *cells
+    mixes = evidence.records["mix"].query("program == 'sm4-esp'")
+    for mix in mixes["mix"].unique():
+        cells = []
+        for target in targets:
+            point = _one(mixes, "sm4-esp", target, mix=mix, loop_ports=1)
+            cells += [f"{point.gbps:.2f}", f"{point.mean_latency_ns / 1e3:.0f}"]
+        yield mix, "", *cells
+
+
 def resources(evidence: Evidence) -> Rows:
     yield "Program", "SRAM", "TCAM", "VLIW", "PHV", "Hash units", "Stages", "Cipher stages"
     for program in (*_SM4, "sm4-esp", *_RELATIVES, "halfsiphash"):
@@ -160,7 +178,7 @@ def loop_ports(evidence: Evidence) -> Rows:
 _TABLES = {
     table.__name__: table
     for table in (
-        *(headlines, tallies, designs, sm4_costs, tofino2),
+        *(headlines, tallies, designs, sm4_costs, tofino2, esp_speed),
         *(resources, keys, coexistence, validation, loop_ports),
     )
 }
