@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from scapy.layers.inet import IP, UDP, IPOption_NOP
 from scapy.layers.inet6 import IPv6
+from scapy.utils import RawPcapWriter
 
 from netsm4 import HOST_PORT, LINK_PORT, Key, Netsm4Error, SoftwareSwitch, get_program
 from netsm4.packets.ip import ip_frame, ip_packet
@@ -119,6 +120,16 @@ def test_a_dummy_packet_of_any_length_is_discarded_as_no_error(switch, peer):
     assert not any(delivered(switch, link)) and switch.drops() == {"dummy": len(link)}
     delivered(switch, [link[0], link[1][:-1] + bytes([link[1][-1] ^ 1])])
     assert switch.drops() == {"dummy": len(link), "replayed": 1, "auth_failed": 1}
+
+
+def test_pcap_leaves_a_dummy_packet_out_and_still_succeeds(cli, tmp_path, peer, secret):
+    link = [peer.seal(sample_packet(46), 1), peer.seal_raw(b"\1\2\2\x3b", 2)]
+    with RawPcapWriter(str(tmp_path / "in.pcap"), linktype=1) as capture:
+        capture.write(list(map(ip_frame, link)))
+    ran = cli(
+        "pcap", tmp_path / "in.pcap", tmp_path / "out.pcap", "--decrypt", "--key", secret.hex()
+    )
+    assert ran.code == 0 and "1 as dummy" in ran.err and "no error" in ran.err
 
 
 @pytest.mark.sde

@@ -111,13 +111,30 @@ def write(client: Client, wanted: list[Entry], read_back: bool = True) -> Loaded
     try:
         # A stale policy stays until the new one is in, since a gap would pass traffic in clear.
         client.delete(entry for entry in found.stale if entry.priority is None)
-        client.put(due)
-        client.delete(entry for entry in found.stale if entry.priority is not None)
+        _replace(client, [entry for entry in found.stale if entry.priority is not None], due)
     except WriteError as error:
         raise Netsm4Error(f"{error}. The load is partial; loading again completes it") from None
     if read_back:
         check_written(client, due)
     return Loaded(count_entries(wanted), count_entries(due), len(found.stale))
+
+
+def _replace(client: Client, stale: list[Entry], due: list[Entry]) -> None:
+    """Write the new entries, and then delete the stale ones.
+
+    A table of ranges, such as ESP's associations, may have no room for both. Its stale entries
+    then go first, and its packets are dropped for a moment. A stale policy never goes first.
+    """
+    try:
+        client.put(due)
+    except WriteError as error:
+        refused = {failure.entry.table for failure in error.failures}
+        if not refused or any(".policy_" in table for table in refused):
+            raise
+        client.delete(entry for entry in stale if entry.table in refused)
+        stale = [entry for entry in stale if entry.table not in refused]
+        client.put(due)
+    client.delete(stale)
 
 
 def load(client: Client, program: Program, site: Site, keys: Iterable[Key]) -> Loaded:

@@ -22,7 +22,7 @@ def prefer_later_passes(client: Client, program: Program, loop_ports: Iterable[i
     for port in loop_ports:
         pipe = port // PORTS_PER_PIPE
         found: Any = client.get([Entry(f"{prefix}.port.cfg", {"dev_port": port}, None)], pipe)
-        queues = found[0].data["egress_qid_queues"] if found else ()
+        queues = found[0].data["egress_qid_queues"] if found else []
         if len(queues) <= queue or queues[queue] == queues[0]:
             raise Netsm4Error(
                 f"loop port {port} of the switch at {client.address} has no queue {queue} of its "

@@ -98,7 +98,7 @@ def _setup(
     from netsm4.programs.common.site import Key, default_site
     from netsm4.programs.router import BesideRouter, Wiring
     from netsm4.targets import TOFINO1, get_target
-    from netsm4.testbed.keyring import parse_hex
+    from netsm4.testbed.hexadecimal import parse_hex
     from netsm4.testbed.renewal import NOT_EXPORTED, exported_keys
     from netsm4.testbed.testbed_file import read_testbed
 
@@ -115,8 +115,6 @@ def _setup(
         raise Netsm4Error(f"for a library, name {cipher_name(chosen.name)} and give --library")
     if lab is None:
         site = Wiring.of(chip).site() if library else default_site(chip)
-        # An IPsec peer drops the packets that others overtake, so ESP keeps them in order.
-        site = replace(site, ordered=chosen.framing.numbers_packets)
         return chosen, site, [Key(parse_hex(key, "--key"))]
     if lab.program.name == chosen.name:  # The file may size the key tables.
         chosen = lab.program_for(switch)

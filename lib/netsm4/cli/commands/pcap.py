@@ -48,7 +48,7 @@ def command(
     from netsm4.programs.framings.esp import with_spi
     from netsm4.testbed.advice import UNCOUNTED, explain_drops
     from netsm4.testbed.edited import program_and_source
-    from netsm4.testbed.keyring import parse_hex
+    from netsm4.testbed.hexadecimal import parse_hex
     from netsm4.testbed.replay import replay
     from netsm4.testbed.screening import Screen
     from netsm4.testbed.software import SoftwareSwitch, check_direction
