@@ -1,12 +1,14 @@
 """One tunnel of sm4-esp over several loop ports and both pipes, with each flow in order."""
 
 import random
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 
 import pytest
 
 from netsm4 import HOST_PORT, LINK_PORT, Key, Netsm4Error, SoftwareSwitch, get_program
+from netsm4.control import controller
 from netsm4.model.cost import IMIX
 from netsm4.packets.ip import ip_frame, ip_packet
 from netsm4.programs.common.site import DEFAULT_SITE, default_site
@@ -160,3 +162,13 @@ def test_many_tunnels_each_use_fewer_ports_and_share_no_registers(count, ports):
 def test_more_associations_than_a_switch_holds_are_refused():
     with pytest.raises(Netsm4Error, match="room for 337 associations .* ask for 360"):
         ESP.site_entries(tunnels(12, (30, 30)))
+
+
+def test_a_load_replaces_associations_where_the_table_cannot_hold_both_sets(secret):
+    source = re.sub(r"(table association {.*?size =) \d+", r"\1 20", ESP.p4(), count=1, flags=re.S)
+    before, after = tunnels(1, (8, 8)), tunnels(1, (7, 8))
+    with SoftwareSwitch(ESP, [Key(secret)], before, source) as running:
+        controller.load(running.client, ESP, after, [Key(secret)])
+        frames = [ip_frame(sample_packet(28, source_port=n)) for n in range(100)]
+        sent = running.send(HOST_PORT, frames).departures
+    assert len(sent) == 100 and {out.frame[34] for out in sent} == set(range(7))

@@ -146,10 +146,10 @@ def test_a_write_that_fails_halfway_leaks_nothing_and_the_next_load_completes_it
     switch, path = start()
     add = switch.add
 
-    def faulty(entry: Entry):
+    def faulty(entry: Entry, *pipe):
         if entry.table.endswith("Egress.round0.round_key"):
             raise Netsm4Error("parity error")
-        add(entry)
+        add(entry, *pipe)
 
     with monkeypatch.context() as patch:
         patch.setattr(switch, "add", faulty)
