@@ -41,8 +41,8 @@ class Table(pd.DataFrame):
             rows = rows.map(_escaped).rename(index=_escaped, columns=_escaped)
             rows.columns.name = _escaped(rows.columns.name)
         usual = {"na_rep": "--", "float_format": _fixed, "column_format": "l" + "r" * rows.shape[1]}
-        options = usual | options
-        lines = rows.to_latex(None, **options).splitlines()
+        chosen: dict[str, Any] = usual | options
+        lines = rows.to_latex(None, **chosen).splitlines()
         if caption:
             letters = max(map(len, self.to_string(float_format="{:.2f}".format).splitlines()))
             lines = tex.floating([*tex.titled(caption, label), *lines], letters)

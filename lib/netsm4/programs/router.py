@@ -90,7 +90,7 @@ class BesideRouter(Program):
         return _example(f"{NAME}.p4", self).replace(_INCLUDE, library.library_p4(super().p4()))
 
 
-def beside_router(program: Program) -> BesideRouter:
+def beside_router(program: Program) -> Program:
     """Put the program into the example router's other pipe."""
     library.check_library(program)
     return BesideRouter(**vars(program))
@@ -98,4 +98,4 @@ def beside_router(program: Program) -> BesideRouter:
 
 def cipher_alone(program: Program) -> Program:
     """Take away the router or the user's control, which leaves the tables that are the cipher's."""
-    return Program(**vars(program) | {"own": ""})
+    return replace(Program(**vars(program)), own="")
