@@ -37,6 +37,10 @@ def test_the_builds_beside_another_program_fit_and_pass(recorded, name):
     assert outcomes(recorded, name, "tofino1") == {"grpc": "pass", "bfrt_python": "pass"}
 
 
+def test_the_example_router_passes_with_esp(recorded):
+    assert outcomes(recorded, "sm4-esp-router", "tofino1")["grpc"] == "pass"
+
+
 def test_the_timed_build_of_every_program_fits(recorded):
     fitting = set(recorded["resources"].query("fits and target == 'tofino1'")["program"])
     assert {f"{name}-timed" for name in PROGRAMS if name in SHIPPED} - fitting == set()
