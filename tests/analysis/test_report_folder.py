@@ -126,7 +126,7 @@ def test_a_figure_with_too_many_series_is_missed_with_a_warning(run, monkeypatch
     monkeypatch.setattr(figures, "SECTIONS", {figures.YOURS: (figures.throughput, figures.latency)})
     run.write("s.csv", SUMMARY, *(f"scheme {n},64,7" for n in range(41)))
     (warning,) = analyze(run.evidence()).warnings
-    assert warning.startswith("throughput was not drawn: 41 series")
+    assert warning.startswith("throughput was not drawn: there are 41 series")
 
 
 def test_every_shipped_point_cites_its_rows_and_every_figure_has_sentences(report):

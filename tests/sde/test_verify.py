@@ -65,11 +65,22 @@ def forget_the_model(folder):
         path.unlink()
 
 
+def add_the_build_of_esp(folder):
+    """No other program's parser is recorded."""
+    shutil.copy(RECORDS / "logs/tofino1/sm4-esp.compile.json.gz", folder / "logs/tofino1")
+    for name in ("resources.csv", "stages.csv", "placement.csv", "parser.csv"):
+        rows = re.findall(r"(?m)^sm4-esp,tofino1,.*\n", (RECORDS / name).read_text())
+        (folder / name).write_text((folder / name).read_text() + "".join(rows))
+    assert verify(folder).failures == []
+
+
 @pytest.mark.parametrize("name", FILES)
 def test_a_changed_digit_in_any_column_names_its_row(copy, name):
     path, choose = copy / name, random.Random(name).choice
     if name != "model.csv":
         forget_the_model(copy)
+    if name == "parser.csv":
+        add_the_build_of_esp(copy)
     header, *rows = path.read_text().splitlines()
     number = choose(range(len(rows)))
     cells = list(re.finditer(r"[^,]*\d[^,]*", rows[number]))

@@ -131,6 +131,7 @@ def in_software():
 
 def test_cases_meet_every_reason_for_which_sm4_drops(in_software):
     of_esp = {Drop.NO_SLOT, Drop.SLOT_LOST, Drop.WRONG_ADDRESS, Drop.REPLAYED}
+    of_esp |= {Drop.CONGESTED, Drop.DUMMY}
     of_other_programs = {Drop.NO_NONCE, Drop.AUTH_FAILED, *of_esp}
     assert set(in_software[2]) == {drop.reason for drop in set(Drop) - of_other_programs}
 

@@ -161,11 +161,11 @@ def coexistence(evidence: Evidence) -> Rows:
 
 def validation(evidence: Evidence) -> Rows:
     yield "System", "Quantity", "Published", "Modelled", "Error", "Role"
-    for point in evidence.validation.itertuples():
-        values = (f"{value:,.5g} {point.unit}" for value in (point.published, point.modelled))
-        weak = ", weak" if point.role == "held out" and not point.independent else ""
-        error = f"{point.error_percent:+.1f}%"
-        yield point.system, point.quantity, *values, error, f"{point.role}{weak}"
+    for point in evidence.validation.to_dict("records"):
+        values = (f"{point[name]:,.5g} {point['unit']}" for name in ("published", "modelled"))
+        weak = ", weak" if point["role"] == "held out" and not point["independent"] else ""
+        error = f"{point['error_percent']:+.1f}%"
+        yield point["system"], point["quantity"], *values, error, point["role"] + weak
 
 
 def loop_ports(evidence: Evidence) -> Rows:
