@@ -7,7 +7,7 @@ INSTALLER ?= pip
 install.pip := $(PIP)
 install.uv := $(PIP) uv && $(BIN)/python -m uv pip install --quiet
 # Python caches the bytecode of these folders' few useful files by itself, if it is allowed to.
-SELDOM_IMPORTED := /(tests?|_vendored|third_party|contrib|pip|setuptools|dialects|lexers|layers|debugpy|fontTools|snowballstemmer|wcwidth|pyroute2|jedi|openpyxl)/
+SELDOM_IMPORTED := /(tests?|_vendored|third_party|contrib|pip|setuptools)/
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: reproduce site test lint lab record lock
