@@ -1,7 +1,8 @@
-"""Where the shipped files are, what may name a path, and how to write a file whole."""
+"""Where the shipped files are, what may name a path, and how to read and write a file whole."""
 
 import errno
 import os
+import re
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -21,6 +22,8 @@ P4SRC = _ROOT / "p4src"
 TESTBEDS = _ROOT / "testbeds"
 WIRESHARK = _ROOT / "wireshark"
 
+MAX_BYTES = 128 * 2**20  # of a file that a user brings
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[78])")
 # The system reports these without the name of the file that was being written.
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -40,6 +43,24 @@ def as_path(path: Paths) -> Path:
     if len(paths) != 1:
         raise Netsm4Error(f"{len(paths)} paths were given where one is needed; give one at a time")
     return paths[0]
+
+
+def read_text(path: Path) -> str:
+    """Read the text of a user's table, log or program, without a terminal's colour codes."""
+    check_size(path, path.stat().st_size)
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise Netsm4Error(f"{path}: not UTF-8 text; save it as UTF-8 (in Excel, as CSV UTF-8)")
+    return _TERMINAL_CODE.sub("", text)
+
+
+def check_size(path: Path, size: int) -> None:
+    """Refuse a file that holds more bytes than the limit."""
+    if size > MAX_BYTES:
+        raise Netsm4Error(f"{path}: larger than {MAX_BYTES >> 20} MiB; split it into several files")
 
 
 @contextmanager

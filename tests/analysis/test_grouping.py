@@ -25,7 +25,7 @@ def step(offered, peak, trial=1):
 
 def group(data):
     records = read_paths(data)
-    return grouped(records.tables, [source.place for source in records.sources])
+    return grouped(records.tables, [sheet.place for sheet in records.sheets])
 
 
 def peaks(run):

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from netsm4.analysis import read_evidence
-from netsm4.analysis.builds import other_chip
+from netsm4.analysis.builds import with_chips_named
 from netsm4.analysis.spellings import with_known_names
 from netsm4.analysis.style import look
 from netsm4.files import DATA
@@ -88,7 +88,7 @@ def test_none_of_the_shipped_rows_is_doubted():
 @pytest.mark.parametrize("column", ["target", "chip"])
 def test_a_chip_is_known_however_it_is_named(table, column, words, chip):
     _, rows = table(f"program,payload_bytes,gbps,{column}", f"sm4-4x2,64,7,{words}")
-    assert other_chip(rows.iloc[0].to_dict()) == chip
+    assert with_chips_named(rows)["chip"].tolist() == [chip]
 
 
 def test_two_models_of_switch_with_one_chip_stay_apart(run):

@@ -4,8 +4,7 @@ import pytest
 
 from netsm4.errors import Netsm4Error
 from netsm4.outputs import REPORT, write_files
-from netsm4.records import sheets
-from netsm4.records.reading import read_file, read_paths
+from netsm4.records.reading import read_file, read_paths, unused_renames
 
 CLEAN = "program,payload_bytes,gbps\nsm4-4x2,64,7.365\nMine,128,1200.5\n"
 SWEEP = "program,payload_bytes,loop_ports,trial,offered_pps,received_pps\n"
@@ -144,7 +143,9 @@ def test_other_headings_are_renamed_on_request(saved):
     path = saved("Cipher;Size;Speed [Gb/s]\na;64;6,8\n")
     columns = {"cipher": "program", "Size": "payload_bytes", "Speed [Gb/s]": "gbps"}
     records = read_paths([path], columns)
-    assert list(records["throughput"]["gbps"]) == [6.8] and records.unused_renames == []
+    assert list(records["throughput"]["gbps"]) == [6.8] and not list(
+        unused_renames(records, columns)
+    )
 
 
 def test_a_folder_says_what_it_skipped_and_reads_nothing_twice(saved, tmp_path):
@@ -163,6 +164,6 @@ def test_a_folder_says_what_it_skipped_and_reads_nothing_twice(saved, tmp_path):
 
 
 def test_a_file_past_the_limit_is_refused(saved, monkeypatch):
-    monkeypatch.setattr(sheets, "MAX_BYTES", 10)
+    monkeypatch.setattr("netsm4.files.MAX_BYTES", 10)
     with pytest.raises(Netsm4Error, match="split it"):
         read_file(saved(CLEAN))

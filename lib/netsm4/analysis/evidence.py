@@ -2,29 +2,34 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from netsm4.analysis import builds, citations, pairing, peaks, summaries
+from netsm4.analysis import builds, citations, pairing, summaries
 from netsm4.analysis.spellings import with_known_names
 from netsm4.errors import Netsm4Error
 from netsm4.files import DATA
 from netsm4.model.validation import validate
 from netsm4.programs import named_programs
 from netsm4.programs.builds import cipher_name
-from netsm4.programs.recorded import builds_of, is_stale_row
+from netsm4.programs.recorded import RECORDS, builds_of, is_stale_row
 from netsm4.programs.timed import untimed_name
 from netsm4.records import published, sweeps
 from netsm4.records.grouping import grouped
 from netsm4.records.impossible import possible_rows
-from netsm4.records.reading import Records, read_paths, stacked
+from netsm4.records.reading import Records, read_paths, stacked, unused_renames
 from netsm4.records.sources import Data
 
 STALE = " (stale)"  # follows the source of a record whose P4 has changed
+# Each table of points that holds means over trials, with the column and the unit of its result.
+RESULTS = {
+    "rates": ("gbps", "Gbps"),
+    "latencies": ("latency_us", "µs"),
+    "rdma_rates": ("gbps", "Gbps"),
+    "round_trips": ("rtt_us", "µs"),
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,16 +41,14 @@ class Evidence:
     """
 
     records: Records  # the raw rows, grouped
-    stale: list[str]  # a warning for each record whose P4 has changed since
-    doubts: list[str] = field(default_factory=list)  # impossible rows, and likely typing errors
-    texts: dict[str, str] = field(default_factory=dict)  # each file as it was read, in CSV form
-    given: dict[str, int] = field(default_factory=dict)  # the rows read from each of the user's
-    grouping: list[str] = field(default_factory=list)  # what kept rows apart, and how to undo it
+    doubts: list[str]  # impossible rows, likely typing errors, and records whose P4 has changed
+    given: dict[str, int]  # the rows read from each of the user's files
+    grouping: list[str]  # what kept rows apart, and how to undo it
 
     @cached_property
     def rates(self) -> pd.DataFrame:
-        points = summaries.rates(self.records["sweep"], self.trials, self.records["throughput"])
-        return self._marked(builds.unfit_marked(points, self.records["resources"]))
+        sweep, summary = self.records["sweep"], self.records["throughput"]
+        return self._marked(summaries.rates(sweep, self.trials, summary))
 
     @cached_property
     def curves(self) -> pd.DataFrame:
@@ -53,8 +56,7 @@ class Evidence:
 
     @cached_property
     def latencies(self) -> pd.DataFrame:
-        points = summaries.latencies(self.records["latency"])
-        return self._marked(builds.unfit_marked(points, self.records["resources"]))
+        return self._marked(summaries.latencies(self.records["latency"]))
 
     @cached_property
     def samples(self) -> pd.DataFrame:
@@ -63,11 +65,11 @@ class Evidence:
 
     @cached_property
     def rdma_rates(self) -> pd.DataFrame:
-        return self._marked(summaries.rdma(self.records["rdma"], "gbps"))
+        return self._rdma("gbps")
 
     @cached_property
     def round_trips(self) -> pd.DataFrame:
-        return self._marked(summaries.rdma(self.records["rdma"], "rtt_us"))
+        return self._rdma("rtt_us")
 
     @cached_property
     def rate_pairs(self) -> pd.DataFrame:
@@ -89,8 +91,7 @@ class Evidence:
 
     @cached_property
     def loops(self) -> pd.DataFrame:
-        points = summaries.builds("loops", self.records["loops"])
-        return self._marked(builds.unfit_marked(points, self.records["resources"]))
+        return self._marked(summaries.builds("loops", self.records["loops"]))
 
     @cached_property
     def numbers(self) -> pd.DataFrame:
@@ -111,8 +112,7 @@ class Evidence:
     @cached_property
     def measured_points(self) -> int:
         """Count the points that were measured."""
-        tables = [self.rates, self.latencies, self.rdma_rates, self.round_trips]
-        tables += [self.keys, self.resources, self.loops]
+        tables = (getattr(self, name) for name in (*RESULTS, "keys", "resources", "loops"))
         return sum(int((points["source"] == "measured").sum()) for points in tables)
 
     @property
@@ -123,18 +123,51 @@ class Evidence:
     @property
     def warnings(self) -> list[str]:
         """Warn of rows to take with care: unsaturated sweeps, impossible rates, stale records."""
-        untested = peaks.warnings(self.rates) + pairing.warnings(self.rate_pairs, "gbps")
-        untested += pairing.warnings(self.round_trip_pairs, "rtt_us")
-        return self.doubts + sweeps.unsaturated(self.trials) + untested + self.stale
+        pairs = pairing.reported(self.rate_pairs, "gbps"), pairing.reported(self.round_trip_pairs)
+        untested = stacked([self.rates, *pairs]).query("unusable != '' and source == 'measured'")
+        lines = (
+            f"{citations.first_line(row['blamed'])}: {row['unusable']}, so it tests no claim"
+            for row in untested.to_dict("records")
+        )
+        return [*self.doubts, *sweeps.unsaturated(self.trials), *dict.fromkeys(lines)]
 
     @cached_property
     def trials(self) -> pd.DataFrame:
         """Return each trial of a sweep, with the `file`, `line`, `pps` and `gbps` of its peak."""
         return sweeps.trials(self.records["sweep"])
 
+    @cached_property
+    def _unfit(self) -> pd.Index:
+        """List the builds that the compiler refuses, by the user's records or else by our own."""
+        ours = read_paths(RECORDS / "resources.csv")["resources"]
+        yours, shipped = (
+            rows.groupby(["program", "target"])["fits"].any()
+            for rows in (self.records["resources"], ours)
+        )
+        fits = pd.concat([yours, shipped]).groupby(level=[0, 1]).first()
+        return fits.index[~fits]
+
+    def _rdma(self, result: str) -> pd.DataFrame:
+        """Mark a program that drops RoCE's short packets, to which the model still gives a rate."""
+        points = self._marked(summaries.rdma(self.records["rdma"], result))
+        drops = points["program"].map(pairing.roce_dropped(self.records["carried"])) > 0
+        return builds.marked_in_setup(
+            points, drops & (points["source"] == "modelled"), "drops ACKs"
+        )
+
     def _marked(self, points: pd.DataFrame) -> pd.DataFrame:
-        given = [citations.cites_any(origin, self.given) for origin in points["origin"]]
-        return points.assign(given=pd.Series(given, points.index, dtype=bool))
+        """Mark the user's points, and those of a simulated build that the compiler refuses."""
+        unfit = points["source"].isin(["modelled", "emulated"]) & builds_of(points).isin(
+            self._unfit
+        )
+        given = points["origin"].map(lambda origin: citations.cites_any(origin, self.given))
+        marked = builds.marked_in_setup(points, unfit, "does not fit the chip")
+        return marked.assign(given=given.astype(bool))
+
+    def as_read(self, kind: str) -> pd.DataFrame:
+        """Return the rows of a kind that is never averaged, such as `stages`, as points."""
+        rows = self.records[kind]
+        return rows.assign(origin=citations.of_each_row(rows), setup=rows.get("chip", ""))
 
     def number(self, name: str) -> float:
         """Return the published number of that id."""
@@ -166,33 +199,25 @@ def read_evidence(
     if not given.tables and not nothing_given:
         raise Netsm4Error(f"nothing to analyze: {[*given.skipped, 'there is no CSV in it'][0]}")
     shipped = read_paths([DATA if ours or nothing_given else DATA / "published"])
-    names = {one.name: _brief_name(one.name) for one in (*shipped.sources, *given.sources)}
-    tables = {
-        kind: _in_our_terms(rows, names).assign(run="") for kind, rows in shipped.tables.items()
-    }
-    mine, doubts, counts = {}, list(given.unused_renames), Counter[str]()
+    tables = {kind: _with_chips(rows).assign(run="") for kind, rows in shipped.tables.items()}
+    mine, doubts, counts = {}, list(unused_renames(given, columns or {})), Counter[str]()
     for kind, rows in given.tables.items():
-        rows, hints = with_known_names(rows)
+        rows, hints = with_known_names(_with_chips(rows))
         rows, halved = pairing.one_way(rows) if kind == "rdma" else (rows, [])
-        rows = _in_our_terms(
-            builds.with_switch_models_apart(rows) if "chip" in rows else rows, names
-        )
         mine[kind] = _merged(rows, tables[kind]) if kind in tables else rows
         counts.update(rows["file"].tolist())
         doubts += hints + halved
-    mine, grouping = grouped(mine, [source.place for source in given.sources], one_run=one_run)
+    mine, grouping = grouped(mine, [sheet.place for sheet in given.sheets], one_run=one_run)
     for kind, rows in mine.items():
         tables[kind], faults = possible_rows(kind, rows)
         doubts = faults + doubts
-    tables, stale = _marked_stale(tables)
-    texts = {names[source.name]: source.text for source in (*shipped.sources, *given.sources)}
-    return Evidence(Records(tables, given.skipped), stale, doubts, texts, dict(counts), grouping)
+    doubts += _mark_stale(tables)
+    records = Records(tables, given.skipped, [*shipped.sheets, *given.sheets])
+    return Evidence(records, doubts, dict(counts), grouping)
 
 
-def _in_our_terms(rows: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame:
-    """Give each file and each chip one name, so that grouping can compare them."""
-    rows = rows.assign(file=rows["file"].map(names).astype(str))
-    return builds.with_one_chip_column(rows) if "chip" in rows else rows
+def _with_chips(rows: pd.DataFrame) -> pd.DataFrame:
+    return builds.with_chips_named(rows) if "chip" in rows else rows
 
 
 def _merged(given: pd.DataFrame, shipped: pd.DataFrame) -> pd.DataFrame:
@@ -203,34 +228,21 @@ def _merged(given: pd.DataFrame, shipped: pd.DataFrame) -> pd.DataFrame:
     return stacked([given, shipped[~twice]])
 
 
-def _brief_name(name: str) -> str:
-    """Call the package's files data/..., wherever it is installed."""
-    path = Path(name).resolve()
-    shipped = path.is_relative_to(DATA) and path.exists()
-    return path.relative_to(DATA.parent).as_posix() if shipped else name
-
-
-def _marked_stale(tables: dict[str, pd.DataFrame]) -> tuple[dict[str, pd.DataFrame], list[str]]:
-    """Give another source to each record of one of our programs whose P4 has since changed."""
-    marked, warnings = dict(tables), []
-    for kind in ("resources", "keys", "conformance"):
-        if (rows := tables.get(kind)) is None:
-            continue
+def _mark_stale(tables: dict[str, pd.DataFrame]) -> list[str]:
+    """Change the source of each record of our programs whose P4 has changed, and warn of it."""
+    warnings = []
+    for kind, rows in ((kind, rows) for kind, rows in tables.items() if "p4_sha256" in rows):
         named = rows["program"].map(cipher_name).map(untimed_name).isin(named_programs())
-        ours = rows[named & (rows["p4_sha256"] != "")]
-        stale = [index for index, row in ours.to_dict("index").items() if is_stale_row(row)]
-        marked[kind] = _stale_where(rows, rows.index.isin(stale))
+        ours = rows[named & (rows["p4_sha256"] != "")].to_dict("index")
+        stale = [index for index, row in ours.items() if is_stale_row(row)]
+        rows.loc[stale, "source"] += STALE
         warnings += [
             f"{row['file']}:{row['line']}: stale: the P4 of {row['program']} has changed since; "
             "the folder's manifest names the command that remakes it"
             for row in rows.loc[stale].to_dict("records")
         ]
-    built = marked["resources"]
-    changed = builds_of(built[built["source"].str.endswith(STALE)])
-    for kind in tables.keys() & {"stages", "placement", "parser"}:
-        marked[kind] = _stale_where(tables[kind], builds_of(tables[kind]).isin(changed))
-    return marked, warnings
-
-
-def _stale_where(rows: pd.DataFrame, stale: Any) -> pd.DataFrame:
-    return rows.assign(source=rows["source"].mask(stale, rows["source"] + STALE))
+        # These come from the same build as a program's row of resources.
+        for part in map(tables.get, ("stages", "placement", "parser") * (kind == "resources")):
+            if part is not None:
+                part.loc[builds_of(part).isin(builds_of(rows.loc[stale])), "source"] += STALE
+    return warnings

@@ -4,7 +4,7 @@ import base64
 import io
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, wraps
 from typing import Any
 
 import pandas as pd
@@ -190,40 +190,68 @@ class Exhibit:
         return {"image/png": picture, "text/plain": self.description}, {"image/png": shown}
 
 
-def tabled(name: str, points: pd.DataFrame, *columns: str, **words: Any) -> Exhibit:
+Maker = Callable[..., Exhibit]
+
+
+class Section(list[Maker]):
+    """The functions that make the exhibits of one section of the report, in order."""
+
+    def add(self, title: str, caption: str, modelled: str = "") -> Callable[[Maker], Maker]:
+        """List a function, whose exhibit gets these words and its name, with - for _.
+
+        The sentences of `modelled` follow the caption only if some row is modelled.
+        """
+
+        def listed(make: Maker) -> Maker:
+            @wraps(make)
+            def titled(*arguments: Any, **options: Any) -> Exhibit:
+                found = make(*arguments, **options)
+                caveat = modelled * bool(found.rows["source"].str.contains("modelled").any())
+                words = " ".join(f"{caption} {found.caption} {caveat}".split())
+                return replace(found, name=name_of(make), title=title, caption=words)
+
+            titled.__doc__ = f"{title}\n\n{' '.join(caption.split())}"
+            self.append(titled)
+            return titled
+
+        return listed
+
+
+def name_of(make: Maker) -> str:
+    return make.__name__.replace("_", "-")
+
+
+def tabled(points: pd.DataFrame, *columns: str, note: str = "") -> Exhibit:
     """Make a table of these columns, the source, and all else that tells two points apart.
 
-    Its title and caption are those of captions.toml, where `words` fill in the braces.
+    `note` is the part of its caption that depends on the data.
     """
-    points, texts = points.reset_index(drop=True), tables.TEXTS[name]
     varying = [
         c for c in (*series.PLACES, "input_ports") if c in points and points[c].nunique() > 1
     ]
-    shown, caption = [*columns, "source", *varying], texts["caption"]
-    if points["source"].str.contains("modelled").any():
-        caption += " " + texts.get("modelled", "")
+    shown = [*columns, "source", *varying]
     if bars := sorted({kind for kind in points.get("bars", ()) if kind and pd.notna(kind)}):
         shown += ["trials", "low", "high", *["bars"] * (len(bars) > 1)]
-        caption += f" A point is the mean of its trials. Error bars: {', or '.join(bars)}."
+        note += f" A point is the mean of its trials. Error bars: {', or '.join(bars)}."
     if "saturated" in points and not points["saturated"].dropna().all():
         shown.append("saturated")
     if "setup" in points and points["setup"].fillna("").any():
         shown.append("setup")
-    caption = " ".join(caption.format(**tables.TEXTS["shared"], **words).split())
     origins = points["origin"].fillna("").tolist() if "origin" in points else []
-    rows = points[list(dict.fromkeys(shown))]
-    return Exhibit(name, texts["title"].format(**words), caption, rows, origins)
+    return Exhibit("", "", note, points[list(dict.fromkeys(shown))].reset_index(drop=True), origins)
 
 
-def drawn(name: str, chart: Chart, *columns: str, **words: Any) -> Exhibit:
-    """Make a figure of the chart. Its rows have the two plotted columns, and these."""
-    chart = replace(chart, points=series.in_order(chart.points, chart.x))
+def drawn(
+    points: pd.DataFrame, x: str, y: str, *columns: str, note: str = "", **how: Any
+) -> Exhibit:
+    """Make a figure of `y` against `x`, with these further columns. `how` goes to its `Chart`."""
+    chart = Chart(series.in_order(points, x), x, y, **how)
     if (count := chart.chosen()["name"].nunique()) > MOST_SERIES:
         raise Crowded(
             f"there are {count} series, and a figure holds at most {MOST_SERIES}; analyze fewer "
             "files at once, or give --column NAME=note for a column that is only a remark"
         )
-    table = tabled(name, chart.points, "program", chart.x, chart.y, "source", *columns, **words)
+    table = tabled(chart.points, "program", x, y, "source", *columns, note=note)
     return replace(table, draw=chart.draw, chart=chart)
 
 

@@ -82,7 +82,7 @@ def html_pages(markdown: Mapping[str, str], beside: Mapping[str, str]) -> dict[s
 def raw_pages(report: "Report", raw: RawRows) -> dict[str, str]:
     """Write all of raw/ by its address: the copies, and the rows behind each verdict and point."""
     cited = ((c["id"], {"Claim": c["claim"]}, c["raw_rows"]) for c in _claims(report).values())
-    files = raw.copies() | raw.page("claims", "The verdicts", "index.html", cited)
+    files = raw.copies | raw.page("claims", "The verdicts", "index.html", cited)
     names = {title: name for name, title in TITLES.items()}
     for heading, exhibits in report.sections.items():
         for exhibit in (exhibit for exhibit in exhibits if any(exhibit.origins)):

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from netsm4.analysis import citations
 from netsm4.model.ports import wire_bits
 from netsm4.records.formats import SPREAD, own_columns
+from netsm4.records.reading import stacked
 
 Row = Mapping[Any, Any]
 
@@ -61,21 +61,18 @@ def deciding_rates(pairs: pd.DataFrame) -> pd.DataFrame:
     return usable.drop_duplicates(["source", "program", "setup", "link_gbps"], keep="last")
 
 
-def warnings(pairs: pd.DataFrame, value: str) -> list[str]:
-    """Return a warning for each measured experiment that tests no claim.
+def reported(pairs: pd.DataFrame, value: str = "rtt_us") -> pd.DataFrame:
+    """Choose the pairs that get a warning if they test no claim.
 
     Short messages seldom fill a link, so a run over many sizes is named only if none of them does.
     """
-    rows = pairs[pairs["source"] == "measured"].sort_values(value, ascending=False)
-    run = ["program", "setup", "link_gbps"]
+    rows, run = (
+        pairs.sort_values(value, ascending=False),
+        ["source", "program", "setup", "link_gbps"],
+    )
     lacking = rows["clear"].isna() | (value == "gbps")
     tested = (rows["unusable"] == "").groupby([rows[name] for name in run]).transform("any")
-    named = pd.concat([rows[~lacking], rows[lacking & ~tested.astype(bool)].drop_duplicates(run)])
-    lines = (
-        f"{citations.first_line(row['blamed'])}: {row['unusable']}, so it tests no claim"
-        for row in named[named["unusable"] != ""].to_dict("records")
-    )
-    return list(dict.fromkeys(lines))
+    return stacked([rows[~lacking], rows[lacking & ~tested.astype(bool)].drop_duplicates(run)])
 
 
 def roce_dropped(carried: pd.DataFrame) -> dict[str, float]:
@@ -111,7 +108,7 @@ def _compared(row: Row, clear: Row, value: str) -> dict[str, Any]:
             f"the unencrypted run does not fill the link, with {clear[value]:g} of "
             f"{row['link_gbps']:g} Gbps"
         )
-    origin = citations.joined([row["origin"], clear["origin"]])
+    origin = f"{row['origin']}\n{clear['origin']}"
     found = {"clear": clear[value], "baseline": clear, "origin": origin}
     return found | {"unusable": unusable, "blamed": blamed["origin"]}
 

@@ -1,26 +1,20 @@
 """Compare points in pairs: two runs with each other, or every program with a baseline."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from netsm4.analysis import citations, series, summaries
-from netsm4.analysis.evidence import Evidence, read_evidence
+from netsm4.analysis import series, summaries
+from netsm4.analysis.evidence import RESULTS, Evidence, read_evidence
 from netsm4.analysis.exhibit import Exhibit, Skipped, tabled
 from netsm4.analysis.tables import Table, heading
 from netsm4.errors import Netsm4Error
 from netsm4.records.formats import OWN
 from netsm4.records.reading import stacked
 
-# Each table of points that can be compared, and the column of its result.
-_RESULTS = {
-    "rates": "gbps",
-    "latencies": "latency_us",
-    "rdma_rates": "gbps",
-    "round_trips": "rtt_us",
-}
 _MUST_AGREE = (*series.PLACES, "port_kind", "port_gbps", "chip")
 _MAY_DIFFER = ("source", "input_ports", "latency_at", "run", "loop_ports")
 
@@ -37,7 +31,7 @@ def compare(before: Any, after: Any, columns: Mapping[str, str] | None = None, *
         for run in (before, after)
     )
     found, only_before, only_after = [], 0, 0
-    for table, result in _RESULTS.items():
+    for table, (result, _) in RESULTS.items():
         earlier, later = (_own(run, getattr(run, table)) for run in (old, new))
         found.append(paired := pairs(earlier, later, result, "program"))
         only_before += len(earlier) - len(set(paired.get("nth_old", ())))
@@ -48,7 +42,7 @@ def compare(before: Any, after: Any, columns: Mapping[str, str] | None = None, *
             "chip in both. To compare two programs, give analyze --baseline PROGRAM"
         )
     shown = ("program", *_places(points), "quantity", "before", "after", *_verdict(points))
-    rows = Table(tabled("compare", points, *shown).rows)
+    rows = Table(tabled(points, *shown).rows)
     note = f"Points that only one run has: {only_before:,} before and {only_after:,} after."
     rows.attrs = {"only_before": only_before, "only_after": only_after, "note": note}
     return rows
@@ -56,7 +50,7 @@ def compare(before: Any, after: Any, columns: Mapping[str, str] | None = None, *
 
 def gains(evidence: Evidence, baseline: str) -> Exhibit:
     """Tabulate the gain of every other program over the baseline, at each point that both have."""
-    tables = {table: getattr(evidence, table) for table in _RESULTS}
+    tables = {table: getattr(evidence, table) for table in RESULTS}
     everything = stacked(list(tables.values()))
     everything["system"] = series.systems(everything)
     is_base = series.of_system(everything, baseline)
@@ -64,13 +58,19 @@ def gains(evidence: Evidence, baseline: str) -> Exhibit:
     found = []
     for table, points in tables.items():
         of_base = points.set_index(list(bases)).index.isin(pd.MultiIndex.from_frame(bases))
-        found.append(pairs(points[of_base], _own(evidence, points[~of_base]), _RESULTS[table]))
+        found.append(pairs(points[of_base], _own(evidence, points[~of_base]), RESULTS[table][0]))
     if (points := stacked(found)).empty:
         raise Skipped(f"no other program with a result at the same size and ports as {label}")
     points = points.rename(columns={"before": "baseline", "after": "value"})
     points["gain_percent"] = 100 * (points["ratio"] - 1)
     shown = (*_places(points), "quantity", "baseline", "value", "gain_percent", *_verdict(points))
-    return tabled("gains", points, "program", *shown, baseline=label)
+    caption = (
+        f"Each result is divided by that of {label} at the same size and ports, so a negative gain "
+        "in latency is an improvement. The interval is the 95% confidence interval of the ratio, "
+        "and ~ means that the spread of the trials supports no difference."
+    )
+    table = tabled(points, "program", *shown)
+    return replace(table, name="gains", title=f"Gain over {label}", caption=caption)
 
 
 def pairs(before: pd.DataFrame, after: pd.DataFrame, result: str, *same: str) -> pd.DataFrame:
@@ -97,7 +97,7 @@ def pairs(before: pd.DataFrame, after: pd.DataFrame, result: str, *same: str) ->
     nearest = count == count.groupby(rows["nth"]).transform("min")
     nearest &= count == count.groupby([rows["nth_old"], rows["program"]]).transform("min")
     rows = rows[nearest].assign(before=rows[f"{result}_old"], after=rows[result])
-    origins = list(map(citations.joined, zip(rows["origin"], rows["origin_old"], strict=True)))
+    origins = rows["origin"] + "\n" + rows["origin_old"]
     rows = rows.assign(quantity=heading(result), origin=origins, **_ratio(rows))
     return series.in_order(rows.drop(columns=["trials", "saturated"]), *_places(rows))
 

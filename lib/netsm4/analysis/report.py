@@ -1,14 +1,13 @@
 """Everything that the evidence supports, and the folder that it is written to."""
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain
 
 from netsm4.analysis import figures, page, raw_rows
 from netsm4.analysis.claims import Judged, judge
 from netsm4.analysis.evidence import Evidence
-from netsm4.analysis.exhibit import Crowded, Exhibit, Skipped
+from netsm4.analysis.exhibit import Crowded, Exhibit, Skipped, name_of
 from netsm4.files import Paths, as_path
 from netsm4.outputs import REPORT, remove_own, write_files
 from netsm4.progress import progress_bar
@@ -54,7 +53,7 @@ class Report:
         beside = {at: title for at, title in _NEIGHBOURS.items() if (out / f"{at}.html").exists()}
         written = write_files(out, files | page.html_pages(markdown, beside), REPORT)
 
-        names = [*map(_name, chain(*figures.SECTIONS.values())), *_NOT_IN_SECTIONS]
+        names = [*map(name_of, chain(*figures.SECTIONS.values())), *_NOT_IN_SECTIONS]
         earlier = [out / f"{name}{end}" for name in names for end in _SUFFIXES]
         earlier += [out / f"{name}.html" for name in page.TITLES]
         earlier += (out / raw_rows.FOLDER).rglob("*")
@@ -71,7 +70,7 @@ def analyze(evidence: Evidence, baseline: str | None = None) -> Report:
     skipped, warnings = {}, list(evidence.warnings)
     for heading, makers in figures.SECTIONS.items():
         for make in makers if evidence.given or heading != figures.YOURS else ():
-            name = _name(make)
+            name = name_of(make)
             try:
                 exhibit = make(evidence)
                 if evidence.given and not exhibit.cites(evidence.given):
@@ -85,7 +84,3 @@ def analyze(evidence: Evidence, baseline: str | None = None) -> Report:
     if baseline is not None:
         sections.setdefault(figures.YOURS, []).append(figures.gains(evidence, baseline))
     return Report(evidence, sections, skipped, judge(evidence), warnings)
-
-
-def _name(make: Callable[[Evidence], Exhibit]) -> str:
-    return make.__name__.replace("_", "-")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from netsm4.analysis import citations
 from netsm4.analysis.builds import marked_in_setup
 from netsm4.errors import Netsm4Error
+from netsm4.model.ports import SM4_SPLIT
 from netsm4.records.cells import FLAGS
 from netsm4.records.formats import OWN, SPREAD, conditions, own_columns, renaming
 from netsm4.records.grouping import tells_apart
@@ -58,7 +59,13 @@ def rates(sweep: pd.DataFrame, trials: pd.DataFrame, summary: pd.DataFrame) -> p
         swamped=groups["swamped"].any(),
         cap=groups["cap"].first(),
     )
-    return _labelled(_cited(points, stacked([sweep, summary])), keys)
+    points = _labelled(_cited(points, stacked([sweep, summary])), keys)
+    # In the paper's experiment on peak throughput, the design and not the load must set the limit.
+    peak = (points["loop_ports"] == SM4_SPLIT.front) & (points["payload_bytes"] == 64)
+    wording = f"the run has {{:g}} of the paper's {SM4_SPLIT.inputs} input ports"
+    few = points["input_ports"][peak & (points["input_ports"] < SM4_SPLIT.inputs)]
+    why = few.map(wording.format).astype(str).reindex(points.index, fill_value="")
+    return points.assign(unusable=why, blamed=points["origin"])
 
 
 def curves(sweep: pd.DataFrame) -> pd.DataFrame:
@@ -104,6 +111,8 @@ def builds(kind: str, rows: pd.DataFrame) -> pd.DataFrame:
     keys = [key for key in conditions(kind, rows) if not _PROVENANCE.fullmatch(key)]
     _check_size(rows, keys, len(rows))
     points = _labelled(rows.assign(origin=rows.get("origin", citations.of_each_row(rows))), keys)
+    if "reason" in points:
+        points["reason"] = points["reason"].map(plain_refusal).astype(str)
     repeat = points.groupby([k for k in (*_PLACE, "setup") if k in points], dropna=False).cumcount()
     return marked_in_setup(points, repeat > 0, "row " + (repeat + 1).astype(str))
 

@@ -1,6 +1,5 @@
 """Show rows as a table for people, in LaTeX and in HTML. A label stays text in both."""
 
-import tomllib
 from collections.abc import Sequence
 from html import escape
 from itertools import zip_longest
@@ -12,11 +11,11 @@ import pandas as pd
 
 from netsm4.analysis import latex as tex
 from netsm4.analysis import series
+from netsm4.analysis.headings import heading
 
 MOST_HTML_ROWS = 500
 _LONG = ' class="long"'  # a cell of prose, which a page may wrap
 
-TEXTS = tomllib.loads(Path(__file__).with_name("captions.toml").read_text(encoding="utf-8"))
 _SHARES = ("sram", "tcam", "vliw", "phv", "hash_units", "tables", "published_phv", "phv_bits")
 
 
@@ -67,12 +66,6 @@ def row_names(points: pd.DataFrame) -> pd.Series:
     named = (points["source"] != "measured") & (points["source"].nunique() > 1)
     sources = list(map(series.source_label, points["source"], points["program"]))
     return points["name"].mask(named, points["name"] + ": " + sources).rename(None)
-
-
-def heading(column: str) -> str:
-    """Return a column's name for people, with its unit."""
-    plain = column.replace("_", " ").capitalize().replace("gbps", "Gbps")
-    return TEXTS["headings"].get(column, plain)
 
 
 def number(value: float) -> str:

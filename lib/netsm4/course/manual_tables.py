@@ -11,9 +11,11 @@ from typing import Any
 
 import pandas as pd
 
-from netsm4.analysis import claims, figures
+from netsm4.analysis import claims
 from netsm4.analysis.claims.verdicts import VERDICTS
 from netsm4.analysis.evidence import Evidence
+from netsm4.analysis.figures import designs as our_designs
+from netsm4.analysis.figures import model
 from netsm4.files import DATA
 
 Rows = Iterator[Iterable[object]]  # The first row holds the headings.
@@ -153,7 +155,7 @@ def keys(evidence: Evidence) -> Rows:
 def coexistence(evidence: Evidence) -> Rows:
     free = "Free SRAM", "Free TCAM", "Free tables, of 192", "Full stages"
     yield "Program", "Loops at 64 B", *free, "The reference switch"
-    for row in figures.coexistence(evidence).rows.to_dict("records"):
+    for row in our_designs.coexistence(evidence).rows.to_dict("records"):
         shares = (f"{row[name]:.0f}%" for name in ("free_sram", "free_tcam"))
         room = row["free_tables"], row["full_stages"], row["reference_switch"]
         yield f"`{row['program']}`", _loops(evidence, row["program"]), *shares, *room
@@ -169,7 +171,7 @@ def validation(evidence: Evidence) -> Rows:
 
 
 def loop_ports(evidence: Evidence) -> Rows:
-    rows = figures.loop_ports(evidence).rows.query("program == 'sm4-ctr'")
+    rows = model.loop_ports(evidence).rows.query("program == 'sm4-ctr'")
     needed = rows.sort_values("payload_bytes").filter(like="for_").iloc[-1]
     yield "Link, Gbps", *(name.split("_")[1] for name in needed.index)
     yield "Loop ports", *needed.tolist()

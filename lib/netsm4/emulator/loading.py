@@ -7,7 +7,7 @@ from netsm4.bfrt.entries import Entry
 from netsm4.bfrt.entries_file import read_entries
 from netsm4.emulator.switch import Switch
 from netsm4.errors import Netsm4Error
-from netsm4.records.sheets import read_text
+from netsm4.files import read_text
 
 
 def load_program(

@@ -1,16 +1,15 @@
 """The kinds of raw file, and the columns by which each is known."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
+
+import pandas as pd
 
 from netsm4.errors import Netsm4Error
 from netsm4.targets import TOFINO1
-
-if TYPE_CHECKING:  # Commands that only read text need not wait for pandas to load.
-    import pandas as pd
 
 SOURCES = ("published", "compiler", "emulated", "modelled", "measured")
 
@@ -62,23 +61,16 @@ class Format:
     results: tuple[str, ...] = ()
     one_of: tuple[str, ...] = ()  # every row gives at least one of these
 
-    def column(self, heading: str) -> Column | None:
-        """Find the column that a plain heading names, in its own unit or in another."""
-        return self.by_heading.get(heading)
-
     @cached_property
     def by_heading(self) -> dict[str, Column]:
+        """Map each plain heading to the column that it names, in its own unit or in another."""
         return {name: one for column in self.columns for name, one in _spellings(column)}
 
-    def named(self, headings: list[str]) -> set[str]:
+    def named(self, headings: Iterable[str]) -> set[str]:
         """Return the names of this format's columns that are among the headings."""
-        return {column.name for column in map(self.column, headings) if column}
+        return {self.by_heading[name].name for name in headings if name in self.by_heading}
 
-    def has_result(self, headings: list[str]) -> bool:
-        """Say whether one of the headings names a result of this format."""
-        return not self.named(headings).isdisjoint(self.results)
-
-    def missing(self, headings: list[str]) -> list[str]:
+    def missing(self, headings: Iterable[str]) -> list[str]:
         """List the columns that a header lacks to be of this kind."""
         named = self.named(headings)
         lacking = [c.name for c in self.columns if c.required and c.name not in named]
@@ -288,7 +280,12 @@ FORMATS = {form.kind: form for form in _FORMATS}
 _NOT_CONDITIONS = {*REMARKS, *CITATION, *SPREAD, "sample", "trial", "trials", "file", "line"}
 
 
-def conditions(kind: str, frame: "pd.DataFrame") -> list[str]:
+def formats_with(headings: Iterable[str]) -> list[Format]:
+    """List the formats that have a result among these headings."""
+    return [form for form in _FORMATS if not form.named(headings).isdisjoint(form.results)]
+
+
+def conditions(kind: str, frame: pd.DataFrame) -> list[str]:
     """List the columns in which rows must agree to be averaged, the user's own among them.
 
     Group by them with `dropna=False`.
@@ -298,6 +295,6 @@ def conditions(kind: str, frame: "pd.DataFrame") -> list[str]:
     ]
 
 
-def own_columns(frame: "pd.DataFrame") -> list[str]:
+def own_columns(frame: pd.DataFrame) -> list[str]:
     """List the columns that are the user's own."""
     return [name for name in frame.columns if name.startswith(OWN)]

@@ -1,10 +1,6 @@
 """Read numbers as people write them, with a decimal point or a decimal comma."""
 
-import math
 import re
-from collections.abc import Iterable, Iterator
-
-import numpy as np
 
 from netsm4.records.formats import Column
 
@@ -12,59 +8,46 @@ _LARGEST = 2**53
 # The minus sign, and the full-width forms that Chinese and Japanese keyboards type.
 _TO_ASCII = {0x2212: ord("-"), **{0xFEE0 + code: code for code in range(0x21, 0x7F)}}
 _OTHER = {".": ",", ",": "."}
-_SPACED = re.compile(r"(?<=\d)[ '’_\u00a0\u202f\u2009](?=\d{3}(?!\d))")
-_EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
-_WITH_DECIMAL_MARK = {
-    mark: re.compile(
-        rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:\{group}\d{{3}})+|\d+)(?:\{mark}\d*)?|\{mark}\d+)"
-        r"(?:e[+-]?\d+)?",
-        re.ASCII,
-    )
-    for mark, group in _OTHER.items()
-}
+_SPACED = re.compile(r"[ '’_\u00a0\u202f\u2009](?<=\d.)(?=\d{3}(?!\d))")
+_ONE_GROUP = r"^[+-]?[1-9]\d{0,2}([.,])\d{3}"
+_EITHER = re.compile(_ONE_GROUP + "$", re.MULTILINE)  # as in 7,365
+_THOUSANDS = re.compile(_ONE_GROUP + r"(?!$)(?:\1\d{3})*(?=$|(?!\1)[.,])", re.MULTILINE)
+_NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?", re.ASCII)
 
 
-def bare(cell: str, column: Column) -> str:
-    """Return a number without its unit, or the spaces between its thousands."""
-    text = cell.translate(_TO_ASCII).casefold()
+def bare(cells: list[str], column: Column) -> list[str]:
+    """Return the numbers without their unit, or the spaces between their thousands."""
+    text = "".join(cell.replace("\n", " ").strip() + "\n" for cell in cells)
+    text = _SPACED.sub("", text.translate(_TO_ASCII).casefold())
     for unit in column.units:
-        if text.endswith(unit):
-            text = text.removesuffix(unit).rstrip()
-    return _SPACED.sub("", text)
+        text = text.replace(f"{unit}\n", "\n")
+    return [line.rstrip() for line in text.split("\n")[:-1]]
 
 
-def plain_values(texts: list[str], mark: str) -> np.ndarray | None:
-    """Convert all values at once, if each text is digits with at most this decimal mark."""
-    joined = "\n".join(texts)
-    if not set(joined) <= set(f"0123456789\n{mark}") or joined.count("\n") != len(texts) - 1:
-        return None
-    try:
-        values = np.array(joined.replace(mark, ".").split("\n"), dtype=np.float64)
-    except ValueError:
-        return None
-    return values if values.max() <= _LARGEST else None
-
-
-def decimal_marks(texts: Iterable[str]) -> Iterator[str]:
-    """Yield the decimal mark of each number that can be read in only one way."""
-    for text in texts:
-        if not text.isdigit() and not _EITHER.fullmatch(text):
-            fitting = [mark for mark, form in _WITH_DECIMAL_MARK.items() if form.fullmatch(text)]
-            if len(fitting) == 1:
-                yield fitting[0]
+def decimal_marks(numbers: list[str]) -> set[str]:
+    """Return the decimal marks of those bare numbers that can be read in only one way."""
+    certain = _EITHER.sub("", "\n".join(numbers))
+    rest = _THOUSANDS.sub("", certain)
+    return {_OTHER[mark] for mark in _THOUSANDS.findall(certain)} | (_OTHER.keys() & set(rest))
 
 
 def parse(text: str, column: Column, proved: set[str], separator: str) -> float:
     """Read a bare number. A ValueError completes the sentence "COLUMN is CELL, ..."."""
-    if either := _EITHER.fullmatch(text):
-        mark = either[1]
-        marks = [mark if _is_decimal(text, mark, column, proved, separator) else _OTHER[mark]]
-    else:
-        marks = [".", ","]
-    for mark in marks:
-        if _WITH_DECIMAL_MARK[mark].fullmatch(text):
-            return _checked(float(text.replace(_OTHER[mark], "").replace(mark, ".")), column)
-    raise ValueError("which is not a number; correct it")
+    either = _EITHER.match(text)
+    grouped = either or _THOUSANDS.match(text)
+    if grouped and not (either and _is_decimal(text, either[1], column, proved, separator)):
+        text = text.replace(grouped[1], "")
+    if not _NUMBER.fullmatch(text):
+        raise ValueError("which is not a number; correct it")
+    value = float(text.replace(",", "."))
+    if value < 0 or (value == 0 and column.positive):
+        least = "above 0" if column.positive else "0 or more"
+        raise ValueError(f"which is {'negative' if value else 'zero'}; it must be {least}")
+    if value > _LARGEST:
+        raise ValueError("which is too large; correct it")
+    if column.type == "whole" and not value.is_integer():
+        raise ValueError("which is not a whole number; correct it")
+    return value
 
 
 def _is_decimal(text: str, mark: str, column: Column, proved: set[str], separator: str) -> bool:
@@ -84,14 +67,3 @@ def _is_decimal(text: str, mark: str, column: Column, proved: set[str], separato
     raise ValueError(
         f"which is ambiguous; write {text.replace(mark, '')} if it is thousands, or {text}0 if not"
     )
-
-
-def _checked(value: float, column: Column) -> float:
-    if value < 0 or (value == 0 and column.positive):
-        least = "above 0" if column.positive else "0 or more"
-        raise ValueError(f"which is {'negative' if value else 'zero'}; it must be {least}")
-    if not math.isfinite(value) or value > _LARGEST:
-        raise ValueError("which is too large; correct it")
-    if column.type == "whole" and not value.is_integer():
-        raise ValueError("which is not a whole number; correct it")
-    return value

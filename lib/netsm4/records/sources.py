@@ -4,7 +4,6 @@ import csv
 import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -12,9 +11,9 @@ from zipfile import BadZipFile, ZipFile
 import pandas as pd
 
 from netsm4.errors import Netsm4Error
-from netsm4.files import as_path
+from netsm4.files import DATA, as_path, check_size, read_text
 from netsm4.outputs import is_result
-from netsm4.records import sheets
+from netsm4.records.sheets import Sheet
 
 _One = str | os.PathLike[str] | pd.DataFrame
 Data = _One | Iterable[_One] | Mapping[str, _One | Iterable[_One]]
@@ -24,22 +23,7 @@ _OTHER_WORKBOOKS = (".xls", ".ods", ".numbers")
 _LOGS = (".log", ".txt", ".out")
 
 
-@dataclass(frozen=True)
-class Source:
-    """One table as text.
-
-    `place` says where it came from, with the most telling name first: its key in a dict, its sheet,
-    its folder, that folder's parent, and so on. `named` is false for a table that was merely found
-    in a folder or a workbook.
-    """
-
-    name: str
-    text: str
-    place: tuple[str, ...]
-    named: bool
-
-
-def sources(data: Data, skipped: list[str]) -> Iterator[Source]:
+def sources(data: Data, skipped: list[str]) -> Iterator[Sheet]:
     """Yield each table in the data once, and add each file that is left out to `skipped`."""
     entries: Mapping[Any, Any] = data if isinstance(data, Mapping) else {"": data}
     for key, entry in entries.items():
@@ -48,14 +32,14 @@ def sources(data: Data, skipped: list[str]) -> Iterator[Source]:
         for number, item in enumerate(items, 1):
             if isinstance(item, pd.DataFrame):
                 name = f"{key} DataFrame {number if len(items) > 1 else ''}".strip()
-                yield Source(name, _frame_text(item), (str(key), "DataFrame"), named=True)
+                yield Sheet(name, _frame_text(item), (str(key), "DataFrame"))
             elif isinstance(item, str | os.PathLike):
                 yield from _files(as_path(item), str(key), seen, skipped)
             else:
                 raise Netsm4Error(f"cannot read a {type(item).__name__}; give paths or DataFrames")
 
 
-def _files(top: Path, key: str, seen: set[Path], skipped: list[str]) -> Iterator[Source]:
+def _files(top: Path, key: str, seen: set[Path], skipped: list[str]) -> Iterator[Sheet]:
     if not top.exists():
         raise Netsm4Error(f"{top}: no such file or folder; name a CSV or a folder of them")
     for path in sorted(filter(Path.is_file, top.rglob("*"))) if top.is_dir() else [top]:
@@ -68,13 +52,16 @@ def _files(top: Path, key: str, seen: set[Path], skipped: list[str]) -> Iterator
         if reason := _reason_to_skip(path, named):
             skipped.append(f"{path}: {reason}")
             continue
-        folders = path.resolve().parent.parts[::-1]
-        texts = _sheet_texts(path) if suffix == ".xlsx" else {"": sheets.read_text(path)}
+        whole, name = path.resolve(), str(path).replace("\n", " ")  # A citation is one line.
+        if whole.is_relative_to(DATA):  # It is data/..., wherever the package is installed.
+            name = whole.relative_to(DATA.parent).as_posix()
+        folders = whole.parent.parts[::-1]
+        texts = _sheet_texts(path) if suffix == ".xlsx" else {"": read_text(path)}
         for sheet, text in texts.items():
             if len(texts) == 1:
-                yield Source(str(path), text, (key, *folders), named)
+                yield Sheet(name, text, (key, *folders), named)
             else:
-                yield Source(f"{path}[{sheet}]", text, (key, sheet, *folders), named=False)
+                yield Sheet(f"{name}[{sheet}]", text, (key, sheet, *folders), named=False)
 
 
 def _reason_to_skip(path: Path, named: bool) -> str:
@@ -106,7 +93,7 @@ def _sheet_texts(path: Path) -> dict[str, str]:
     texts = {}
     try:
         with ZipFile(path) as archive:
-            sheets.check_size(path, sum(member.file_size for member in archive.infolist()))
+            check_size(path, sum(member.file_size for member in archive.infolist()))
         book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
         for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
             sheet.reset_dimensions()  # Some programs write a wrong size, which would hide rows.

@@ -3,7 +3,7 @@
 import re
 
 from netsm4.errors import Netsm4Error
-from netsm4.files import as_path
+from netsm4.files import as_path, read_text
 from netsm4.programs import get_program
 from netsm4.programs.common.program import Program
 from netsm4.targets import TOFINO1, TOFINO2, get_target
@@ -17,8 +17,6 @@ def program_and_source(argument: str, target: str | None = None) -> tuple[Progra
     path = as_path(argument)
     if path.suffix.lower() != ".p4":
         return get_program(argument, target or TOFINO1), None
-    from netsm4.records.sheets import read_text  # It imports pandas, which slows down `run`.
-
     source = read_text(path)
     found = re.search(r"^[ \t]*// *Program: *(\S+)", source, re.MULTILINE | re.IGNORECASE)
     if not found:

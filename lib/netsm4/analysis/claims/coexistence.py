@@ -3,7 +3,6 @@
 from netsm4.analysis.builds import as_published
 from netsm4.analysis.claims.facts import Facts
 from netsm4.analysis.claims.rules import BY_COMPILER, yes_or_no
-from netsm4.analysis.summaries import plain_refusal
 from netsm4.programs.builds import WITH_SWITCH
 
 
@@ -14,7 +13,7 @@ def _coexists(facts: Facts) -> bool:
         taken = "{stages:.0f} stages, {sram:.1f}% of the SRAM and {tcam:.1f}% of the TCAM"
         facts.note(f"Together they take {taken.format(**both)}.")
     else:
-        facts.note(f"The compiler refused the two together: {plain_refusal(both['reason'])}.")
+        facts.note(f"The compiler refused the two together: {both['reason']}.")
     return bool(both["fits"])
 
 

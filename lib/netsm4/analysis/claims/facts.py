@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netsm4.analysis import builds, citations
+from netsm4.analysis import builds
 from netsm4.analysis.claims.scenarios import NOMINAL, Scenario
 from netsm4.analysis.claims.spans import UNKNOWN, Span, combined
 from netsm4.analysis.evidence import STALE, Evidence
@@ -23,7 +23,6 @@ Row = Mapping[Any, Any]
 
 MOST_SETUPS = 40
 _PAPERS_SIZES = range(64, 385, 64)  # the payloads of NET-SM4's experiments
-_UNSUMMARISED = ("stages", "placement", "carried")  # kinds of row that are used as they were read
 
 
 class SeveralSetups(Exception):
@@ -242,11 +241,7 @@ class Facts:
 @lru_cache(maxsize=16)
 def _by_program(evidence: Evidence, table: str) -> dict[str, list[Row]]:
     """Convert a table to plain rows, since hundreds of small look-ups in a frame take seconds."""
-    if table in _UNSUMMARISED:
-        rows = evidence.records[table]
-        rows = rows.assign(origin=citations.of_each_row(rows), setup=rows["chip"])
-    else:
-        rows = getattr(evidence, table)
+    rows = getattr(evidence, table) if hasattr(Evidence, table) else evidence.as_read(table)
     found: dict[str, list[Row]] = {}
     for row in rows.to_dict("records"):
         found.setdefault(row["program"], []).append(row)

@@ -12,8 +12,7 @@ from netsm4.analysis.claims.facts import Facts
 from netsm4.analysis.claims.rules import BY_COMPILER, COUNT, SHARE, Claim, yes_or_no
 from netsm4.analysis.exhibit import Skipped
 from netsm4.analysis.figures.choosing import PAPER, SHARES
-from netsm4.analysis.figures.relatives import TABLES
-from netsm4.analysis.figures.shared import FILLS_THE_IDS, PHV_BY_BITS, fills_the_ids
+from netsm4.analysis.figures.shared import FILLS_THE_IDS, PHV_BY_BITS, TABLES, fills_the_ids
 from netsm4.analysis.style import look
 
 _NAMES = {

@@ -16,7 +16,6 @@ from netsm4.analysis.claims.scenarios import Scenario
 from netsm4.analysis.claims.spans import Span, combined, every
 from netsm4.analysis.exhibit import Skipped
 from netsm4.analysis.figures.choosing import PAPER
-from netsm4.analysis.peaks import too_few_inputs
 from netsm4.model.ports import CHACHA_SPLIT, SM4_SPLIT, payload_gbps, throughput
 
 SM4 = "sm4-4x2"
@@ -56,7 +55,7 @@ def _at_peak(facts: Facts) -> list[Series]:
 
 def _peak(facts: Facts) -> Span:
     gbps = facts.rate(SM4, 64, SM4_SPLIT.front)
-    if reason := too_few_inputs(facts.trail.rows[-1]):
+    if reason := facts.trail.rows[-1]["unusable"]:
         facts.trail.untested = f"{reason.capitalize()}."
     if facts.source == "modelled":
         with suppress(Skipped):

@@ -15,6 +15,12 @@ from netsm4.targets import TOFINO1
 PAPER = ("sm4-4x2", "sm4-2x2", "sm4-1x2", "sm4-4x1")
 BASELINES = ("chacha20", "aes-256")
 OURS = ("sm4-fast", "sm4-wide", "sm4-ctr")
+OF_EACH_PAPER = {
+    "sm4-4x2": "NET-SM4",
+    "aes-256": "P4-AES",
+    "chacha20": "P4-ChaCha",
+    "sipid": "SipID",
+}
 SHARES = ("sram", "tcam", "vliw", "phv", "hash_units")
 
 RATE_ROWS = "throughput rows (program,payload_bytes,gbps, or a sweep)"
@@ -87,6 +93,10 @@ def required(points: pd.DataFrame, wanted: str, *order: str) -> pd.DataFrame:
     if points.empty or points["origin"].fillna("").str.startswith("data/published/").all():
         raise Skipped(f"no {wanted}")
     return in_order(points, *order)
+
+
+def modelled(points: pd.DataFrame, wanted: str) -> pd.DataFrame:
+    return required(points[points["source"] == "modelled"], f"modelled {wanted}")
 
 
 def costs(counted: pd.DataFrame) -> Iterator[tuple[dict, Cost]]:

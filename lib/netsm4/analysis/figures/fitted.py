@@ -2,46 +2,31 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
 
 import pandas as pd
 
-from netsm4.analysis import citations
 from netsm4.analysis.evidence import Evidence
-from netsm4.analysis.exhibit import Exhibit, Skipped, tabled
+from netsm4.analysis.exhibit import Skipped
 from netsm4.analysis.figures import choosing
 from netsm4.model.latency import latency_ns, round_trip_ns
 from netsm4.model.parameters import INTERNAL_GBPS, PASS_NS, PIPE_PPS
 from netsm4.model.ports import SM4_SPLIT, Cost, payload_gbps, throughput
 
-
-@dataclass(frozen=True)
-class _Solved:
-    number: str  # the id of the published result
-    claim: str
-    assumption: str
-    assumed: float
-    would_need: float
-    unit: str
+_COLUMNS = ["id", "claim", "assumption", "assumed", "would_need", "unit"]
+_Solved = tuple[str, str, str, float, float, str]
 
 
-def would_have_to_be_true(evidence: Evidence) -> Exhibit:
-    """Tabulate the assumptions that would reach the published results. They change no verdict."""
+def assumptions(evidence: Evidence) -> pd.DataFrame:
+    """List the assumptions that fall short of a published result, each with the value it needs."""
     one_group = "program == 'sm4-4x2-paper' and chip == '' and payload_bytes == 64"
     counted = choosing.required(evidence.loops.query(one_group), choosing.LOOP_ROWS)
     point, cost = next(choosing.costs(counted))
-    rows = [
-        vars(solved) | {"origin": citations.joined([origin, evidence.number_origin(solved.number)])}
-        for origin, found in ((point["origin"], _net_sm4(evidence, cost)), ("", _missed(evidence)))
-        for solved in found
-        if solved.would_need > solved.assumed
-    ]
-    if not rows:
+    rows = pd.DataFrame([*_net_sm4(evidence, cost), *_missed(evidence)], columns=_COLUMNS)
+    rows["origin"] = rows["id"].map(evidence.number_origin)
+    rows.loc[rows["id"].str.startswith("sm4."), "origin"] += "\n" + point["origin"]
+    if (short := rows.query("would_need > assumed")).empty:
         raise Skipped("no published result that the model falls short of")
-    points = pd.DataFrame(rows).assign(status="fitted", source="modelled")
-    columns = ["claim", "assumption", "assumed", "would_need", "unit", "status"]
-    return tabled("would-have-to-be-true", points, *columns)
+    return short
 
 
 def _net_sm4(evidence: Evidence, cost: Cost) -> Iterator[_Solved]:
@@ -51,25 +36,24 @@ def _net_sm4(evidence: Evidence, cost: Cost) -> Iterator[_Solved]:
     pps = evidence.number(name) / payload_gbps(1, cost.payload_bytes)
     pipes, inputs = SM4_SPLIT.pipes or 0, SM4_SPLIT.inputs
     passes, pipe = pps * cost.passes, PIPE_PPS.value
-    yield _Solved(name, claim, "passes per second", pipes * pipe / 1e9, passes / 1e9, "G")
-    yield _Solved(
-        name, claim, "pipes, at one pass per clock cycle", pipes, math.ceil(passes / pipe), "pipes"
-    )
+    yield name, claim, "passes per second", pipes * pipe / 1e9, passes / 1e9, "G"
+    needed = math.ceil(passes / pipe)
+    yield name, claim, "pipes, at one pass per clock cycle", pipes, needed, "pipes"
     one_port = throughput(cost, SM4_SPLIT).caps["input ports"] / inputs
-    yield _Solved(name, claim, "input ports", inputs, math.ceil(pps / one_port), "ports")
+    yield name, claim, "input ports", inputs, math.ceil(pps / one_port), "ports"
 
     name = "sm4.latency_low"
     outside = evidence.number(name) - latency_ns(cost) / 1e3
     claim = f"a latency of at least {evidence.number(name):g} µs"
-    yield _Solved(name, claim, "time outside the switch", 0, round(outside, 1), "µs")
+    yield name, claim, "time outside the switch", 0, round(outside, 1), "µs"
 
     # Each of the four crossings of a switch takes that many more passes than in clear.
     name = "sm4.rtt_overhead"
     short = 1e3 * evidence.number(name) - (round_trip_ns(cost, cost) - round_trip_ns())
     claim = f"{evidence.number(name):g} µs more for an RDMA round trip"
-    with suppress(ZeroDivisionError):
+    if cost.loops:
         needed = round(PASS_NS.value + short / (4 * cost.loops))
-        yield _Solved(name, claim, "time of a pass for 64 B", round(PASS_NS.value), needed, "ns")
+        yield name, claim, "time of a pass for 64 B", round(PASS_NS.value), needed, "ns"
 
 
 def _missed(evidence: Evidence) -> Iterator[_Solved]:
@@ -81,4 +65,4 @@ def _missed(evidence: Evidence) -> Iterator[_Solved]:
             claim = f"{point['system']}: {point['published']:g} {point['unit']}"
             gbps = INTERNAL_GBPS.value
             needed = round(gbps * point["published"] / point["modelled"], 1)
-            yield _Solved(point["id"], claim, "speed of an internal port", gbps, needed, "Gbps")
+            yield point["id"], claim, "speed of an internal port", gbps, needed, "Gbps"

@@ -7,118 +7,127 @@ import pandas as pd
 from netsm4.analysis import citations, series
 from netsm4.analysis.builds import marked_in_setup
 from netsm4.analysis.evidence import Evidence
-from netsm4.analysis.exhibit import Exhibit, drawn, tabled
+from netsm4.analysis.exhibit import Exhibit, Section, drawn, tabled
 from netsm4.analysis.figures import choosing, shared
 from netsm4.analysis.figures.choosing import required, rows_of
-from netsm4.analysis.plots import Chart
+from netsm4.analysis.figures.sentences import RESOURCES
 from netsm4.analysis.style import KNOWN
 from netsm4.records.reading import stacked
 
-TABLES = 12 * 16  # logical tables in a pipe of Tofino 1
+SECTION = Section()
 AES = tuple(name for name in KNOWN if name.startswith("aes-") and not name.endswith("paper"))
 HASHES = ("sipid", "sipid-ingress", "halfsiphash", "halfsiphash-ingress")
 PRIMITIVES = tuple(name for name in KNOWN if name.startswith("nic-") and name != "nic-forward")
 
 _LONGEST_INPUT = 32  # bytes, in the experiments of P4-AES and SipID
+_INTERNAL = "Packets loop through the chip's two internal ports unless the legend says otherwise."
+_PEAK = "The paper gives only the peak, which we draw as if it was reached without loss."
+_OVERLOAD = """Past the peak, the model assumes that a full loop port drops new and half-finished
+packets alike. No published number tests that."""
 
 
+@SECTION.add(
+    "P4-AES Fig. 3: Received rate as the offered rate rises",
+    f"Each packet carries one block of 16 B. {_INTERNAL} {_PEAK}",
+    modelled=_OVERLOAD,
+)
 def aes_fig3(evidence: Evidence) -> Exhibit:
-    """Draw the received against the offered rate of AES-128, at one and two rounds per pass."""
-    return _saturation(evidence, "aes-fig3", ("aes-128", "aes-128-1round"))
+    return _saturation(evidence, ("aes-128", "aes-128-1round"))
 
 
+@SECTION.add(
+    "P4-AES Fig. 4: Throughput by key size",
+    f"""The highest throughput with one block of 16 B per packet. P4-AES does two rounds in each
+    pass through the chip, and its variant does one. {_INTERNAL}""",
+)
 def aes_fig4(evidence: Evidence) -> Exhibit:
-    """Draw the peak throughput against the number of AES rounds."""
-    rates = rows_of(evidence.rates[evidence.rates["payload_bytes"] == 16], *AES)
+    rates = rows_of(evidence.rates.query("payload_bytes == 16"), *AES)
     points = required(_like_the_paper(rates, AES), f"{choosing.RATE_ROWS} of AES at 16 B")
     points["rounds"] = [evidence.number(f"aes.{name[4:7]}.rounds") for name in points["program"]]
     points["system"] = series.systems(points).str.replace(r"-\d{3}", "", regex=True)
-    chart = Chart(points, "rounds", "gbps", x_label="Rounds (AES-128, AES-192, AES-256)")
-    return drawn("aes-fig4", chart, "loop_ports")
+    label = "Rounds (AES-128, AES-192, AES-256)"
+    return drawn(points, "rounds", "gbps", "loop_ports", x_label=label)
 
 
+@SECTION.add(
+    "P4-AES section 5.2: Hardware resources",
+    "Each percentage is a share of one Tofino 1 pipe. The paper gives only upper bounds.",
+)
 def aes_resources(evidence: Evidence) -> Exhibit:
-    """Tabulate the resources of P4-AES, beside the bounds in section 5.2 of its paper."""
     wanted = f"{choosing.RESOURCE_ROWS} of an AES program"
     points = required(rows_of(choosing.unpublished(evidence.resources), *AES), wanted)
-    build, stages = ["program", "source", "target"], evidence.records["stages"]
-    points = points.join(stages.groupby(build)["tables"].sum() * 100 / TABLES, on=build)
-    if not stages.empty:
-        cited = points[build].merge(citations.of_each_group(stages, build), "left", build)
-        both = zip(points["origin"], cited["origin"], strict=True)
-        points["origin"] = list(map(citations.joined, both))
+    stages = evidence.as_read("stages").groupby(build := ["program", "source", "target"])
+    points = points.join(stages.agg(tables=("tables", "sum"), of=("origin", "\n".join)), on=build)
+    points["tables"] *= 100 / shared.TABLES
+    points["origin"] = points[["origin", "of"]].apply(citations.joined, axis="columns")
     bounds = {name: evidence.number(f"aes.{name}") for name in ("sram", "tables", "vliw")}
     stated = {"program": "aes-256", "source": "published", "setup": "upper bounds", **bounds}
     stated["origin"] = citations.joined(evidence.number_origin(f"aes.{name}") for name in bounds)
     points = series.in_order(stacked([points, pd.DataFrame([stated])]))
-    columns = ["program", "sram", "tables", "vliw", "tcam", "phv", "stages"]
-    return tabled("aes-resources", points, *columns)
+    return tabled(points, "program", *bounds, "tcam", "phv", "stages")
 
 
+@SECTION.add(
+    "SipID Fig. 2: Received rate as the offered rate rises",
+    f"Each packet carries an input of 16 B. {_INTERNAL} {_PEAK}",
+    modelled=_OVERLOAD,
+)
 def sipid_fig2(evidence: Evidence) -> Exhibit:
-    """Draw the received against the offered rate of SipID, with and without rounds in egress."""
-    return _saturation(evidence, "sipid-fig2", HASHES[:2])
+    return _saturation(evidence, HASHES[:2])
 
 
+@SECTION.add(
+    "SipID Fig. 3: Hash rate by input size",
+    f"The highest number of inputs that the switch hashes per second. {_INTERNAL}",
+)
 def sipid_fig3(evidence: Evidence) -> Exhibit:
-    """Draw the hash rate against the length of the input."""
     rates = _like_the_paper(_in_mpps(evidence.rates), HASHES)
     points = required(rates, f"{choosing.RATE_ROWS} of sipid or halfsiphash")
-    chart = Chart(points, "payload_bytes", "mpps", x_label="Input (B)", y_label="Million hashes/s")
-    return drawn("sipid-fig3", chart, "loop_ports")
+    labels = {"x_label": "Input (B)", "y_label": "Million hashes/s"}
+    return drawn(points, "payload_bytes", "mpps", "loop_ports", **labels)
 
 
+@SECTION.add("SipID Table 5: Hardware resources", RESOURCES)
 def sipid_table5(evidence: Evidence) -> Exhibit:
-    """Tabulate the resources of SipID."""
-    return shared.resource_table("sipid-table5", rows_of(evidence.resources, *HASHES))
+    return shared.resource_table(rows_of(evidence.resources, *HASHES))
 
 
+@SECTION.add(
+    "ChaCha primitives on a SmartNIC: Throughput",
+    """The published message rates on a SmartNIC and on its host. ENC and DEC encrypt and decrypt,
+    and AUTH_set and AUTH_test add and check a tag. Our own port of these primitives runs on a
+    switch, so it is not drawn here.""",
+)
 def chacha_throughput(evidence: Evidence) -> Exhibit:
-    """Draw the published message rates of the ChaCha primitives on a SmartNIC."""
     points = rows_of(_in_mpps(evidence.rates), "nic-forward", *PRIMITIVES, "host-enc")
     stated = points["source"] == "published"
-    chips = ", ".join(sorted(set(points["chip"][stated])))
-    points = points.assign(
-        setup=points["setup"].mask(stated & (points["setup"] == points["chip"]), "")
-    )
-    chart = Chart(
-        points, "payload_bytes", "mpps", "bars", x_label="Message (B)", y_label="Million messages/s"
-    )
-    return drawn("chacha-throughput", chart, "chip", chips=chips)
+    note = f"The SmartNIC is the {', '.join(sorted(set(points['chip'][stated])))}."
+    points = points.assign(setup=points["setup"].mask(stated, ""))
+    labels = {"x_label": "Message (B)", "y_label": "Million messages/s"}
+    return drawn(points, "payload_bytes", "mpps", "chip", note=note, kind="bars", **labels)
 
 
+@SECTION.add(
+    "ChaCha primitives on a SmartNIC: Latency",
+    """How much lower the latency is on the SmartNIC than with encryption on the host, for the
+    primitive that gains least and for the one that gains most.""",
+)
 def chacha_latency(evidence: Evidence) -> Exhibit:
-    """Tabulate how far the primitives on a SmartNIC reduce latency against the host."""
-    numbers = evidence.numbers[evidence.numbers.index.str.startswith("primitives.latency_cut_")]
-    by_size = numbers.assign(origin=numbers.index.map(evidence.number_origin)).groupby(
-        "payload_bytes"
-    )
-    stated = by_size.agg(
-        least_cut=("value", "min"),
-        greatest_cut=("value", "max"),
-        origin=("origin", citations.joined),
-    )
-    parts = [stated.reset_index().assign(source="published"), _latency_cuts(evidence.latencies)]
-    points = stacked(parts).sort_values("payload_bytes", kind="stable")
-    return tabled("chacha-latency", points, "payload_bytes", "least_cut", "greatest_cut")
-
-
-def _latency_cuts(latencies: pd.DataFrame) -> pd.DataFrame:
-    """Find the primitives' least and greatest cut in latency, in percent, by size and setup."""
+    stated = evidence.numbers[evidence.numbers.index.str.startswith("primitives.latency_cut_")]
+    stated = stated.assign(origin=stated.index.map(evidence.number_origin), setup="")
     alike = ["payload_bytes", "source", "own_setup"]
-    host = rows_of(latencies, "host-enc")[[*alike, "latency_us", "origin"]]
-    both = rows_of(latencies, *PRIMITIVES).merge(
-        host[host["latency_us"] > 0], on=alike, suffixes=("", "_host")
+    host = rows_of(evidence.latencies.query("latency_us > 0"), "host-enc")
+    cuts = rows_of(evidence.latencies, *PRIMITIVES).merge(host, on=alike, suffixes=("", "_host"))
+    cuts["value"] = 100 * (1 - cuts["latency_us"] / cuts["latency_us_host"])
+    cuts["origin"] += "\n" + cuts["origin_host"]
+    groups = stacked([stated, cuts]).groupby(["payload_bytes", "source", "setup"], as_index=False)
+    points = groups.agg(
+        least_cut=("value", "min"), greatest_cut=("value", "max"), origin=("origin", "\n".join)
     )
-    both["cut"] = 100 * (1 - both["latency_us"] / both["latency_us_host"])
-    both["origin"] += "\n" + both["origin_host"]
-    groups = both.groupby(["payload_bytes", "source", "setup"])
-    return groups.agg(
-        least_cut=("cut", "min"), greatest_cut=("cut", "max"), origin=("origin", citations.joined)
-    ).reset_index()
+    return tabled(points, "payload_bytes", "least_cut", "greatest_cut")
 
 
-def _saturation(evidence: Evidence, name: str, programs: Sequence[str]) -> Exhibit:
+def _saturation(evidence: Evidence, programs: Sequence[str]) -> Exhibit:
     """Draw received against offered rate. A published peak is marked where the two are equal."""
     peaks = evidence.rates[evidence.rates["source"] == "published"]
     peaks = peaks.assign(offered_mpps=peaks["mpps"], received_mpps=peaks["mpps"])
@@ -126,7 +135,7 @@ def _saturation(evidence: Evidence, name: str, programs: Sequence[str]) -> Exhib
     wanted = f"{choosing.SWEEP_ROWS} of {' or '.join(programs)} at 16 B"
     points = required(_like_the_paper(rows, programs), wanted)
     points["remark"] = pd.Series("peak", points.index).where(points["source"] == "published")
-    return drawn(name, Chart(points, "offered_mpps", "received_mpps"), "loop_ports")
+    return drawn(points, "offered_mpps", "received_mpps", "loop_ports")
 
 
 def _like_the_paper(points: pd.DataFrame, programs: Sequence[str]) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""The tables, the modelled points and the sentences that several exhibits share."""
+"""The tables and the modelled points that several exhibits share."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from netsm4.analysis import builds, citations, series, summaries
+from netsm4.analysis import builds, citations, series
 from netsm4.analysis.evidence import Evidence
 from netsm4.analysis.exhibit import Exhibit, tabled
 from netsm4.analysis.figures import choosing
@@ -15,7 +15,10 @@ from netsm4.analysis.figures.choosing import SHARES, required
 from netsm4.model.latency import latency_ns
 from netsm4.model.ports import SM4_SPLIT, throughput
 from netsm4.programs.common.wire import SWITCH_IDS
+from netsm4.records.reading import stacked
+from netsm4.targets import PER_STAGE, TOFINO1
 
+TABLES = TOFINO1.stages * PER_STAGE["tables"]  # that a pipe has room for
 FILLS_THE_IDS = "That is one key for each of our switch ids, so it is not a limit of the chip."
 # NET-SM4's own shares of the PHV are whole numbers of containers. These designs' are not, so they
 # are held against the share of bits, the other total that the compiler prints.
@@ -35,7 +38,7 @@ def key_counts(rows: pd.DataFrame) -> pd.DataFrame:
     return points.assign(note=notes.mask(points.apply(fills_the_ids, axis=1), FILLS_THE_IDS))
 
 
-def resource_table(name: str, rows: pd.DataFrame) -> Exhibit:
+def resource_table(rows: pd.DataFrame) -> Exhibit:
     """Tabulate the share of the chip that each of these builds takes."""
     points = required(rows, f"{choosing.RESOURCE_ROWS} of its programs")
     columns = ["program", *SHARES, "stages", "computing_stages", "keys"]
@@ -43,8 +46,14 @@ def resource_table(name: str, rows: pd.DataFrame) -> Exhibit:
         columns.append("phv_bits")
     if not points["fits"].all():
         columns += ["fits", "reason"]
-        points["reason"] = points["reason"].map(summaries.plain_refusal)
-    return tabled(name, points, *columns)
+    return tabled(points, *columns)
+
+
+def round_trips(evidence: Evidence) -> pd.DataFrame:
+    """List the round trips. An encrypted one has its overhead over the same setup in clear."""
+    trips, pairs = evidence.round_trips, evidence.round_trip_pairs
+    added = (pairs["rtt_us"] - pairs["clear"]).where(pairs["unusable"] == "")
+    return stacked([trips[trips["program"] == "clear"], pairs.assign(overhead_us=added)])
 
 
 def overview(evidence: Evidence, counted: pd.DataFrame) -> pd.DataFrame:

@@ -10,6 +10,7 @@ import typer
 
 from netsm4.cli.options import AsJson, TargetName
 from netsm4.errors import Netsm4Error
+from netsm4.files import read_text
 
 
 def command(
@@ -33,7 +34,6 @@ def command(
     """
     from netsm4.control.driver import start_command
     from netsm4.programs.builds import get_build
-    from netsm4.records.sheets import read_text
     from netsm4.sde.compiler import compile_p4
     from netsm4.sde.logs import compile_log
     from netsm4.sde.recording import record_run

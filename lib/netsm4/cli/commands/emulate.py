@@ -10,6 +10,7 @@ import typer
 
 from netsm4.cli.options import AsJson, Force, IncludeFolders, Macros, SourceTarget
 from netsm4.errors import Netsm4Error
+from netsm4.files import read_text
 
 
 def command(
@@ -43,7 +44,6 @@ def command(
     from netsm4.control.controller import drop_counts
     from netsm4.emulator.loading import load_entries, load_program
     from netsm4.programs.common.site import default_site
-    from netsm4.records.sheets import read_text
     from netsm4.testbed.replay import replay
     from netsm4.testbed.software import served
 

@@ -10,6 +10,7 @@ import typer
 
 from netsm4.cli.options import AsJson, Force, KeyHex
 from netsm4.errors import Netsm4Error
+from netsm4.files import read_text
 from netsm4.outputs import write_files
 
 if TYPE_CHECKING:
@@ -62,7 +63,6 @@ def command(
     from netsm4.programs import router
     from netsm4.programs.library import library_entries
     from netsm4.programs.own import with_own
-    from netsm4.records.sheets import read_text
 
     if library and own:
         raise Netsm4Error("--library gives the cipher a pipe of its own; leave out --with")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from netsm4.cli.options import TargetName
+from netsm4.files import read_text
 
 
 def command(
@@ -28,7 +29,6 @@ def command(
     Example: netsm4 model sm4-4x2 --out build -- netsm4 doctor testbeds/model.toml
     """
     from netsm4.programs.builds import get_build
-    from netsm4.records.sheets import read_text
     from netsm4.sde.chip_model import build_for_model, run_beside, text_for_model
     from netsm4.sde.namespace import isolated
     from netsm4.targets import get_target

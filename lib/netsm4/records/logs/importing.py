@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from netsm4.errors import Netsm4Error
-from netsm4.files import Paths, as_path
-from netsm4.records import numerals
-from netsm4.records.cells import NUMERIC, read_cell
+from netsm4.files import Paths, as_path, read_text
+from netsm4.records.cells import bare, read_cell
 from netsm4.records.formats import FORMATS, Column, plain_heading
 from netsm4.records.logs import iperf3, moongen, p4tg, perftest, pktgen, testpmd, trex
 from netsm4.records.logs.found import Log
-from netsm4.records.sheets import read_text
 
 _TOOLS = {
     "perftest": perftest,
@@ -99,13 +97,12 @@ def _setting(name: str, text: str) -> tuple[str, Any]:
     heading = plain_heading(name)
     if not heading:
         raise Netsm4Error(f"--set {name}={text} names no column; write --set NAME=VALUE")
-    known = (FORMATS[kind].column(heading) for kind in ("sweep", "rdma", "throughput"))
+    known = (FORMATS[kind].by_heading.get(heading) for kind in ("sweep", "rdma", "throughput"))
     own = _SECONDS if heading == _SECONDS.name else Column(heading).optional("")
     column = next(filter(None, known), own)
     if column.scale != 1:
         raise Netsm4Error(f"--set {name} is in another unit; give it as {column.name}")
     try:
-        cell = numerals.bare(text, column) if column.type in NUMERIC else text
-        return column.name, read_cell(cell, column, set(), ",")
+        return column.name, read_cell(bare([text], column)[0], column, set(), ",")
     except ValueError as fault:
         raise Netsm4Error(f"--set {name} is {text!r}, {fault}") from None
