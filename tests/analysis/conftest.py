@@ -34,7 +34,7 @@ class Folder:
         return read_evidence([self.path], **options)
 
     def verdict(self, name):
-        return verdict(CLAIMS[name], "a paper", self.evidence())
+        return verdict(CLAIMS[name], self.evidence())
 
 
 @pytest.fixture

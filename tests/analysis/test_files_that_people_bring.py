@@ -41,7 +41,7 @@ def test_only_like_rows_are_averaged(names, points, verdict_on_one_port):
     evidence = read_evidence([FILES / name for name in names.split()])
     assert dict(mine(evidence.rates, "setup", "gbps")) == points and evidence.warnings == []
     assert any("apart (" in line for line in evidence.grouping) == (len(points) > 1)
-    assert verdict(CLAIMS[ONE_PORT], "", evidence)["verdict"] == verdict_on_one_port
+    assert verdict(CLAIMS[ONE_PORT], evidence)["verdict"] == verdict_on_one_port
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_only_like_rows_are_averaged(names, points, verdict_on_one_port):
     ],
 )
 def test_missing_sizes_leave_a_claim_inconclusive(name, claim, to_measure):
-    row = verdict(CLAIMS[claim], "", read_evidence(FILES / name))
+    row = verdict(CLAIMS[claim], read_evidence(FILES / name))
     assert row["verdict"] == "inconclusive" and to_measure in row["why"]
 
 

@@ -118,23 +118,19 @@ def builds(kind: str, rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def most_keys(tried: pd.DataFrame) -> pd.DataFrame:
-    """Find the largest count that worked, the least that was `refused_at`, and its `limit`."""
+    """Find the largest count that worked, the most that is still `possible`, and its `limit`."""
     keys = [key for key in conditions("keys", tried) if not _PROVENANCE.fullmatch(key)]
-    answers = tried[["compiled", "accepted"]].map(lambda text: FLAGS.get(text.casefold()))
-    refused = answers.eq(False).any(axis="columns")
-    rows = tried.assign(refused=refused).sort_values("keys", kind="stable")
-    limits = rows["limit"].mask(rows["limit"] == "")
-    alike = [rows[key] for key in keys]
-    rows["limit"] = limits.groupby(alike, dropna=False).bfill().fillna("").map(plain_refusal)
+    rows = tried.sort_values("keys", kind="stable")
+    refused = rows[["compiled", "accepted"]].map(lambda text: FLAGS.get(text.casefold()) is False)
+    refused, alike = refused.any(axis="columns"), [rows[key] for key in keys]
+    above = rows[["limit"]].mask(rows[["limit"]] == "").assign(most=rows["keys"][refused] - 1)
+    above = above.groupby(alike, dropna=False).bfill()
     # A count that was tried and accepted, with nothing refused, is not known to be the most.
-    stopped = (refused | limits.notna()).groupby(alike, dropna=False).transform("any")
-    rows["lower_bound"] = (rows["accepted"] != "") & ~stopped.astype(bool)
-    failed = rows["keys"].where(rows["refused"])
-    rows["refused_at"] = failed.groupby(alike, dropna=False).bfill()
-    largest = rows[~rows["refused"]].drop_duplicates(keys, keep="last").set_index(keys)
-    found = _cited(largest.drop(columns="refused"), rows)
-    ends = {name: found[name] for name in ("lower_bound", "refused_at")}
-    return builds("keys", found.drop(columns=list(ends))).assign(**ends)
+    unrefused = rows["keys"].where((rows["accepted"] == "") | above["limit"].notna(), np.inf)
+    rows["limit"] = above["limit"].fillna("").map(plain_refusal)
+    rows["possible"] = above["most"].fillna(unrefused)
+    found = _cited(rows[~refused].drop_duplicates(keys, keep="last").set_index(keys), rows)
+    return builds("keys", found.drop(columns="possible")).assign(possible=found["possible"])
 
 
 def plain_refusal(message: str) -> str:

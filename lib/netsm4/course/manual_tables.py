@@ -148,7 +148,7 @@ def keys(evidence: Evidence) -> Rows:
     yield "Program", "Keys that the driver took", "Built for", "Does not compile for"
     ours = evidence.keys.query("source == 'compiler'").sort_values("program")
     for most in ours.to_dict("records"):
-        counts = most["keys"], most["built_for"], most["refused_at"]
+        counts = most["keys"], most["built_for"], most["possible"] + 1
         yield f"`{most['program']}`", *(f"{count:,.0f}" for count in counts)
 
 

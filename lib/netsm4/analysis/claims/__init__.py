@@ -4,16 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from netsm4.analysis.claims import (
-    aes,
-    coexistence,
-    primitives,
-    rdma,
-    resources,
-    sipid,
-    slips,
-    speed,
-)
+from netsm4.analysis.claims import aes, primitives, rdma, resources, sipid, slips, speed
 from netsm4.analysis.claims.verdicts import VERDICTS, verdict
 from netsm4.analysis.evidence import Evidence
 from netsm4.analysis.exhibit import Skipped
@@ -31,7 +22,7 @@ PAPERS = {
 # Each group's heading in the report, its paper, and its claims.
 GROUPS = (
     ("NET-SM4: speed", "net-sm4", speed.CLAIMS + rdma.CLAIMS),
-    ("NET-SM4: keys and resources", "net-sm4", resources.CLAIMS + coexistence.CLAIMS),
+    ("NET-SM4: keys and resources", "net-sm4", resources.CLAIMS),
     ("P4-AES", "p4-aes", aes.CLAIMS),
     ("SipID", "sipid", sipid.CLAIMS),
     ("ChaCha primitives", "chacha-primitives", primitives.CLAIMS),
@@ -86,10 +77,11 @@ class Judged:
 def judge(evidence: Evidence) -> Judged:
     """Compute every verdict."""
     rows, skipped = [], {}
-    for _, paper, claims in GROUPS:
+    for title, paper, claims in GROUPS:
+        kind = "slip" if title.endswith("errata") else "result"
         for claim in claims:
             try:
-                rows.append(verdict(claim, paper, evidence))
+                rows.append(verdict(claim, evidence) | {"paper": paper, "kind": kind})
             except Skipped as missing:
                 skipped[claim.id] = str(missing)
     touched = tuple(row["id"] for row in rows if row["touched"])

@@ -46,7 +46,7 @@ def _inverse_to_loops(facts: Facts) -> Span:
 
 def _half_of_the_ports(facts: Facts) -> Span:
     half = int(facts.number("aes.switch_ports")) // 2
-    return facts.rate("aes-128", 16, half) / facts.rate_beside("aes-128", 16, 2)
+    return facts.rate("aes-128", 16, half) / facts.beside("aes-128", 16, "gbps", 2)
 
 
 def _drops_past_the_peak(facts: Facts) -> Span:

@@ -1,7 +1,8 @@
 """Look up evidence for one claim, in one source and one setup, so that unlike rows never mix."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -25,10 +26,6 @@ MOST_SETUPS = 40
 _PAPERS_SIZES = range(64, 385, 64)  # the payloads of NET-SM4's experiments
 
 
-class SeveralSetups(Exception):
-    """The rows that a claim needs come from these setups; judge it in each."""
-
-
 @dataclass(frozen=True)
 class Series:
     """One quantity by payload size. `name` says which, such as "latency of sm4-4x2"."""
@@ -46,10 +43,9 @@ class Trail:
     notes: list[str] = field(default_factory=list)  # what a reader should know of the result
     left_out: list[str] = field(default_factory=list)  # why some rows were not used
     missing: list[str] = field(default_factory=list)  # what was not measured at some payloads
-    setups: set[str] = field(default_factory=set)
+    setups: list[str] = field(default_factory=list)  # those that the first look-up found
     untested: str = ""  # why the result cannot decide the claim, whatever its value
-    # The least and the most that the result could be, and what leaves it open.
-    bounds: tuple[float, float, str] | None = None
+    unknown: str = ""  # what gives the result a range, if more trials would not narrow it
 
 
 @dataclass(frozen=True)
@@ -61,7 +57,7 @@ class Facts:
 
     evidence: Evidence
     source: str
-    setup: str | None = None
+    nth_setup: int = 0
     scenario: Scenario = NOMINAL
     only_hardened: bool = False
     trail: Trail = field(default_factory=Trail)
@@ -71,15 +67,17 @@ class Facts:
         """Return the same facts for the hardened builds."""
         return replace(self, only_hardened=True)
 
-    @property
-    def counted(self) -> "Facts":
-        """Return the software switch's counts, for a note beside a result of another source."""
-        return Facts(self.evidence, "emulated", scenario=self.scenario)
+    @contextmanager
+    def aside(self, source: str) -> Iterator["Facts"]:
+        """Look up rows that only a note uses. They are cited, and without them there is no note."""
+        other = Facts(self.evidence, source)
+        with suppress(Skipped):
+            yield other
+            self.trail.cited += [row["origin"] for row in other.trail.rows]
 
-    def note(self, sentence: str, *drawn_from: "Facts") -> None:
-        """Say this beside the verdict, and cite the rows that those other facts looked up."""
+    def note(self, sentence: str) -> None:
+        """Say this beside the verdict."""
         self.trail.notes.append(sentence)
-        self.trail.cited += [row["origin"] for facts in drawn_from for row in facts.trail.rows]
 
     def number(self, name: str) -> float:
         """Return the published number of that id."""
@@ -115,10 +113,6 @@ class Facts:
     def resource(self, design: str, column: str) -> float:
         rows = [row for row in self.rows("resources", design) if pd.notna(row.get(column))]
         return float(self.take(rows, f"{column} of {design}")[0][column])
-
-    def most_keys(self, design: str) -> Row:
-        """Return the `keys` that a program holds, and the `limit` that stops more."""
-        return self.take(self.rows("keys", design), f"keys of {design}")[0]
 
     def tables(self, design: str, pattern: str) -> float:
         """Count the tables that the compiler placed whose names match the pattern."""
@@ -165,29 +159,23 @@ class Facts:
 
     def take(self, rows: list[Row], what: str) -> list[Row]:
         """Keep the rows of the one setup in which the claim is being judged."""
-        if self.setup is None:
-            self.trail.setups.update(row["setup"] for row in rows)
-            if len(self.trail.setups) > MOST_SETUPS:
-                self.trail.left_out.append(f"More than {MOST_SETUPS} setups are too many to judge.")
-                raise Skipped(f"no {what} in few enough setups")
-            if len(self.trail.setups) > 1:
-                raise SeveralSetups(*sorted(self.trail.setups))
-        else:
-            rows = [row for row in rows if row["setup"] == self.setup]
-        if not rows:
-            raise Skipped(f"no {what}" + (f" in the setup {self.setup}" if self.setup else ""))
-        if self.source == "measured" and rows[0]["setup"]:
-            self.note(f"The setup is “{rows[0]['setup']}”.")
+        setups = self.trail.setups or sorted({row["setup"] for row in rows})
+        if len(setups) > MOST_SETUPS:
+            self.trail.left_out.append(f"More than {MOST_SETUPS} setups are too many to judge.")
+            raise Skipped(f"no {what} in few enough setups")
+        self.trail.setups, setup = setups, setups[self.nth_setup] if setups else ""
+        if not (rows := [row for row in rows if row["setup"] == setup]):
+            raise Skipped(f"no {what}" + (f" in the setup {setup}" if setup else ""))
+        if self.source == "measured" and setup:
+            self.note(f"The setup is “{setup}”.")
         self.trail.rows += rows
         return rows
 
-    def rate_beside(self, design: str, size: int, loop_ports: int | None) -> Span:
-        """Return a rate on other equipment, from the same run as the rows looked up before."""
-        rows, what = self._peaks(design, loop_ports)
-        return self.beside(rows, size, "gbps", what)
-
-    def beside(self, rows: list[Row], size: int, column: str, what: str) -> Span:
-        """Return the range of those rows that are from the same run as the rows used before."""
+    def beside(self, design: str, size: int, column: str, loop_ports: int | None = None) -> Span:
+        """Return `gbps` or `latency_us` on other equipment, in the run of the rows used before."""
+        rows, what = self.rows("latencies", design), f"latency of {design}"
+        if column == "gbps":
+            rows, what = self._peaks(design, loop_ports)
         run = self.trail.rows[0]["own_setup"]
         rows = [row for row in rows if (row["payload_bytes"], row["own_setup"]) == (size, run)]
         if not rows:

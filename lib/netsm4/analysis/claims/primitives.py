@@ -22,15 +22,14 @@ def _cut(facts: Facts, size: int, end: str) -> Span:
     """Return the `min` or the `max` of the primitives' savings in latency, in percent."""
     rows = [row for name in PRIMITIVES for row in facts.rows("latencies", name, payload_bytes=size)]
     rows = facts.take(rows, f"latency of the primitives at {size} B")
-    host = facts.beside(facts.rows("latencies", "host-enc"), size, "latency_us", "host's latency")
+    host = facts.beside("host-enc", size, "latency_us")
     cuts = (Span.of(1) - Span.of_point(row, "latency_us") / host for row in rows)
     return combined(getattr(np, end), cuts) * 100
 
 
 def _beats_the_host(facts: Facts) -> Span:
     return every(
-        facts.rate("nic-enc", size, None) > facts.rate_beside("host-enc", size, None)
-        for size in _SIZES
+        facts.rate("nic-enc", n, None) > facts.beside("host-enc", n, "gbps") for n in _SIZES
     )
 
 

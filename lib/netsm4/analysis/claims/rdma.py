@@ -1,7 +1,5 @@
 """NET-SM4's claims on RDMA across two switches."""
 
-from contextlib import suppress
-
 import numpy as np
 import pandas as pd
 
@@ -42,14 +40,13 @@ def _mark_as_another_design(facts: Facts, design: str, dropped: float) -> None:
         "the paper."
     )
     if dropped:
-        counted = facts.counted.hardened
-        counted.take(counted.rows("carried", "sm4-4x2"), "packets offered to sm4-4x2")
+        offered = facts.evidence.as_read("carried").query("program == 'sm4-4x2' and chip == ''")
+        facts.trail.cited += list(offered["origin"])
         facts.note(
             "The paper's design, as described, cannot run this test. It takes only multiples of "
             f"64 B, so it drops {dropped:.0%} of the packets of our synthetic RDMA conversation, "
             "including the acknowledgements. The authors must have padded such packets, or let "
-            "them pass unencrypted.",
-            counted,
+            "them pass unencrypted."
         )
 
 
@@ -60,25 +57,23 @@ def _overhead(facts: Facts, designs: tuple[str, ...] = _THE_PAPERS + _OURS) -> S
     if facts.source == "measured":
         facts.trail.rows[:] = [first]
         facts.note(f"It is judged at the smallest message size, {first['bytes']:g} B.")
-    else:
-        added = [row["rtt_us"] - row["clear"] for row in pairs]
-        depends = (
-            f"The time added depends on the message size, which the paper does not give: "
-            f"{min(added):.3g} µs for {first['bytes']:g} B, and {max(added):.3g} µs for "
-            f"{max(row['bytes'] for row in pairs):g} B."
-        )
-        facts.trail.bounds = (min(added), max(added), depends)
-        facts.note(depends)
-        facts.note(
-            "The model assumes that ordered mode is off. The RDMA testbeds turn it on, which makes "
-            "every packet loop as long as the longest."
-        )
-        with suppress(Skipped):
-            counted = facts.counted
-            group = counted.cost("sm4-4x2", 64)
-            least = (round_trip_ns(group, group) - round_trip_ns()) / 1e3
-            facts.note(f"The paper's design would add {least:.3g} µs for 64 B each way.", counted)
-    return Span.of_point(first, "rtt_us") - Span.of_point(first["baseline"], "rtt_us")
+        return Span.of_point(first, "rtt_us") - Span.of_point(first["baseline"], "rtt_us")
+    added = [row["rtt_us"] - row["clear"] for row in pairs]
+    facts.trail.unknown = (
+        f"The time added depends on the message size, which the paper does not give: "
+        f"{min(added):.3g} µs for {first['bytes']:g} B, and {max(added):.3g} µs for "
+        f"{max(row['bytes'] for row in pairs):g} B."
+    )
+    facts.note(facts.trail.unknown)
+    facts.note(
+        "The model assumes that ordered mode is off. The RDMA testbeds turn it on, which makes "
+        "every packet loop as long as the longest."
+    )
+    with facts.aside("emulated") as counted:
+        group = counted.cost("sm4-4x2", 64)
+        least = (round_trip_ns(group, group) - round_trip_ns()) / 1e3
+        facts.note(f"The paper's design would add {least:.3g} µs for 64 B each way.")
+    return Span.between(first["rtt_us"] - first["clear"], min(added), max(added))
 
 
 def _overhead_of_the_papers_design(facts: Facts) -> Span | float:
@@ -128,6 +123,5 @@ SLIPS = (
         "sm4.overhead_bound", "Encryption adds less than 20 µs of latency",
         BELOW, ("measured", "published"), _overhead_of_the_papers_design,
         assumes="The abstract means the same round trip that section V measures.",
-        kind="slip",
     ),
 )  # fmt: skip

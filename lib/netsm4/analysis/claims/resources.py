@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 
 from netsm4.analysis import builds
@@ -10,10 +9,11 @@ from netsm4.analysis.claims import rules
 from netsm4.analysis.claims.causes import CAUSES, EXTENDED_AES
 from netsm4.analysis.claims.facts import Facts
 from netsm4.analysis.claims.rules import BY_COMPILER, COUNT, SHARE, Claim, yes_or_no
-from netsm4.analysis.exhibit import Skipped
-from netsm4.analysis.figures.choosing import PAPER, SHARES
+from netsm4.analysis.claims.spans import Span, every
+from netsm4.analysis.figures.choosing import BASELINES, PAPER, SHARES
 from netsm4.analysis.figures.shared import FILLS_THE_IDS, PHV_BY_BITS, TABLES, fills_the_ids
 from netsm4.analysis.style import look
+from netsm4.programs.builds import WITH_SWITCH
 
 _NAMES = {
     "sram": "share of SRAM",
@@ -65,67 +65,48 @@ def _least_phv(facts: Facts) -> bool:
     return ours < min(chacha, aes)
 
 
-def _keys(facts: Facts, design: str) -> float:
-    most = facts.most_keys(design)
-    if most["limit"]:
-        facts.note("This is the largest count that worked, of those tried.")
-        facts.note(FILLS_THE_IDS * fills_the_ids(most))
-        facts.note(f"A larger one was refused: {most['limit']}.")
-    elif most["lower_bound"]:
-        facts.note("No larger count was tried.")
-        facts.trail.bounds = (most["keys"], math.inf, "The run does not look for the limit.")
-    if most["keys"] < most["refused_at"]:
-        gap = f"No count between {most['keys']:,} and {most['refused_at']:,.0f} was tried."
-        facts.trail.bounds = (most["keys"], most["refused_at"] - 1, gap)
-    return most["keys"]
+def _keys(facts: Facts, design: str) -> Span:
+    """Return the most keys: at least the largest count that worked, and below any that failed."""
+    for_one = [row for row in facts.rows("resources", design) if row["keys"] == 1]
+    if for_one and design in BASELINES and facts.source != "measured":
+        facts.take(for_one, f"build of {design}")
+        facts.trail.unknown = (
+            "Our builds of P4-ChaCha and P4-AES hold one key because we wrote them that way. Only "
+            "their authors' programs could show a real limit."
+        )
+        return Span.between(1, 1, math.inf)
+    most = facts.take(facts.rows("keys", design), f"keys of {design}")[0]
+    keys, possible = most["keys"], most["possible"]
+    refusal = f" A larger count was refused: {most['limit']}." * bool(most["limit"])
+    facts.note(f"{most['program']} holds {keys:,} key{'s' * (keys != 1)}.{refusal}")
+    facts.note(FILLS_THE_IDS * fills_the_ids(most))
+    if possible > keys:
+        untried = f"above {keys:,}" + f" and below {possible + 1:,.0f}" * (possible < math.inf)
+        facts.trail.unknown = f"No count {untried} was tried for {most['program']}."
+    return Span.between(keys, keys, possible)
 
 
-def _baseline_keys(facts: Facts, design: str, at_most: float) -> float:
-    """Judge a baseline's number of keys. Only a known limit can show that it holds `at_most`."""
-    with suppress(Skipped):
-        if facts.source != "measured" and facts.resource(design, "keys") == 1:
-            facts.trail.untested = (
-                "Our builds of P4-ChaCha and P4-AES hold one key because we wrote them that way. "
-                "Only their authors' programs could show a real limit."
-            )
-            with suppress(Skipped):
-                other = Facts(facts.evidence, facts.source).hardened
-                held = other.most_keys(design)["keys"]
-                facts.note(f"Our hardened build of {design} holds {held:,} keys.", other)
-            return 1
-    facts.trail.rows[:] = [row for row in facts.trail.rows if row["program"] != design]
-    most = facts.most_keys(design)
-    if most["lower_bound"] and most["keys"] <= at_most:
-        facts.trail.untested = f"No count above {most['keys']:,} was tried for {most['program']}."
-    return most["keys"]
+def _keys_ranked(facts: Facts) -> Span:
+    first, *middle, last = (_keys(facts, design) for design in PAPER)
+    if len({builds.is_as_published(row["program"]) for row in facts.trail.rows}) > 1:
+        facts.trail.untested = "Some counts are of as-published builds, and some of hardened ones."
+    return every(a > b - 1 for keys in middle for a, b in ((first, keys), (keys, last)))
 
 
-def _keys_ranked(facts: Facts) -> bool:
-    found = [facts.most_keys(design) for design in PAPER]
-    if any(builds.is_as_published(row["program"]) for row in found):
-        found = facts.trail.rows[:] = [r for r in found if builds.is_as_published(r["program"])]
-    facts.note(
-        "The builds hold these numbers of keys: "
-        + ", ".join(f"{row['program']} {row['keys']:,}" for row in found)
-        + "."
-    )
-    if len(found) < len(PAPER) or any(row["lower_bound"] for row in found):
-        facts.trail.untested = "Not every build was tried up to its limit."
-        return False
-    first, *middle, last = (row["keys"] for row in found)
-    return all(first >= keys >= last for keys in middle)
+def _most_keys(facts: Facts) -> Span:
+    ours = _keys(facts, "sm4-4x2")
+    return every(ours > _keys(facts, design) for design in BASELINES)
 
 
-def _most_keys(facts: Facts) -> bool:
-    ours = facts.most_keys("sm4-4x2")
-    keys = ours["keys"]
-    chacha, aes = (_baseline_keys(facts, design, keys - 1) for design in ("chacha20", "aes-256"))
-    facts.note(
-        f"The keys held are {keys:,} by NET-SM4, {chacha:,} by P4-ChaCha and {aes:,} by P4-AES."
-    )
-    if keys <= max(chacha, aes):  # One baseline with as many refutes it, whatever the other holds.
-        facts.trail.untested = "No larger count was tried for NET-SM4." * ours["lower_bound"]
-    return keys > max(chacha, aes)
+def _coexists(facts: Facts) -> bool:
+    rows = facts.rows("resources", builds.as_published("sm4-4x2") + WITH_SWITCH)
+    both = facts.take(rows, "build of NET-SM4(4,2) together with the reference switch")[0]
+    if both["fits"]:
+        taken = "{stages:.0f} stages, {sram:.1f}% of the SRAM and {tcam:.1f}% of the TCAM"
+        facts.note(f"Together they take {taken.format(**both)}.")
+    else:
+        facts.note(f"The compiler refused the two together: {both['reason']}.")
+    return bool(both["fits"])
 
 
 _CELLS = (*SHARES, "computing_stages")
@@ -159,13 +140,12 @@ CLAIMS = (
     ),
     Claim(
         "chacha.keys", "P4-ChaCha holds only one key",
-        rules.AT_MOST, BY_COMPILER,
-        lambda f: _baseline_keys(f, "chacha20", f.number("chacha.keys")),
+        rules.AT_MOST, BY_COMPILER, lambda f: _keys(f, "chacha20"),
         "P4-ChaCha compiles its key in; our ChaCha20 reads it from a table.",
     ),
     Claim(
         "aes.keys", "P4-AES holds at most 6 keys",
-        rules.AT_MOST, BY_COMPILER, lambda f: _baseline_keys(f, "aes-256", f.number("aes.keys")),
+        rules.AT_MOST, BY_COMPILER, lambda f: _keys(f, "aes-256"),
         "The paper counts 32 new tables for each key; in ours, keys share the tables.",
     ),
     yes_or_no(
@@ -197,4 +177,12 @@ CLAIMS = (
     *table_row("sm4.table2.4x1", "sm4-4x1", _CELLS),
     *table_row("sm4.table1.chacha", "chacha20", _CELLS),
     *table_row("sm4.table1.aes", "aes-256", _CELLS),
+    yes_or_no(
+        "sm4.coexists", "I; IV-B",
+        "NET-SM4(4,2) leaves room for other network functions in its pipe",
+        BY_COMPILER, _coexists,
+        assumes="The paper names no functions, so we compiled our P4 with those of a small "
+        "top-of-rack switch: bridging, routing with ECMP, an ACL and a sketch. They handle the "
+        "packets that are not being encrypted.",
+    ),
 )  # fmt: skip

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
 from netsm4.analysis.claims.facts import Facts
 from netsm4.analysis.claims.spans import Span
@@ -17,9 +16,13 @@ class Rule:
     holds: Callable[[float, float], bool]
 
 
-def near(a: float, b: float, percent: float) -> bool:
-    """Say whether `a` is within that share of `b`, the edge included."""
-    return abs(a - b) <= abs(b) * percent / 100 + 1e-9
+def _near(percent: float, words: str = "", offset: float = 0, or_points: float = 0) -> Rule:
+    """Allow that share of the published value plus `offset`, or else that many points."""
+
+    def holds(ours: float, published: float) -> bool:
+        return abs(ours - published) <= max((published + offset) * percent / 100, or_points) + 1e-9
+
+    return Rule(f"{percent}%{words}", holds)
 
 
 RATE_PERCENT = 5
@@ -28,19 +31,11 @@ LATENCY_PERCENT = 10
 
 COUNT = Rule("exact", lambda ours, published: ours == published)
 YES = Rule("yes or no", COUNT.holds)
-RATE = Rule(f"{RATE_PERCENT}%", lambda ours, published: near(ours, published, RATE_PERCENT))
-RATIO = Rule(f"{RATIO_PERCENT}%", lambda ours, published: near(ours, published, RATIO_PERCENT))
-GAIN = Rule(
-    f"{RATIO_PERCENT}% of the ratio",
-    lambda ours, published: RATIO.holds(100 + ours, 100 + published),
-)
-LATENCY = Rule(
-    f"{LATENCY_PERCENT}%", lambda ours, published: near(ours, published, LATENCY_PERCENT)
-)
-SHARE = Rule(
-    "10% or 0.5 points",
-    lambda ours, published: near(ours, published, 10) or abs(ours - published) <= 0.5,
-)
+RATE = _near(RATE_PERCENT)
+RATIO = _near(RATIO_PERCENT)
+GAIN = _near(RATIO_PERCENT, " of the ratio", offset=100)  # A gain of 50% is a ratio of 150%.
+LATENCY = _near(LATENCY_PERCENT)
+SHARE = _near(10, " or 0.5 points", or_points=0.5)
 AT_LEAST = Rule("at least", lambda ours, published: ours >= published)
 AT_MOST = Rule("at most", lambda ours, published: ours <= published)
 BELOW = Rule("below", lambda ours, published: ours < published)
@@ -77,7 +72,6 @@ class Claim:
     section: str = ""
     number: str = ""
     assumes: str = ""
-    kind: Literal["result", "slip"] = "result"  # a slip is an erratum in the paper's text
 
 
 def yes_or_no(

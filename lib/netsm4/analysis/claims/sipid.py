@@ -1,6 +1,5 @@
 """SipID's claims."""
 
-from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
@@ -99,7 +98,7 @@ CLAIMS = (
     *table_row("sipid.table5.both", "sipid", SHARES),
 )  # fmt: skip
 
-_SLIPS = (
+SLIPS = (
     Claim(
         "sipid.one_loop_bound", "With one loop, 200 Gbps of loop ports allow at most 319.6 Mpps",
         RATE, BY_ARITHMETIC, _one_loop_bound,
@@ -116,4 +115,3 @@ _SLIPS = (
         BY_ARITHMETIC, _tables_agree, "Table 3 lists the steps out of order. Table 4 is right.",
     ),
 )  # fmt: skip
-SLIPS = tuple(replace(claim, kind="slip") for claim in _SLIPS)

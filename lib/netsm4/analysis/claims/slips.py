@@ -81,7 +81,7 @@ def _ports_for_each_input(facts: Facts) -> float:
     return facts.number("sm4.loop_ports") / facts.number("sm4.input_ports")
 
 
-_SLIPS = (
+CLAIMS = (
     Claim(
         "sm4.round_key_bytes", "A round key has 16 bytes",
         COUNT, BY_ARITHMETIC, _round_key_bytes, "In the standard, a round key has 4 bytes.",
@@ -134,4 +134,3 @@ _SLIPS = (
         "In Table II, (4,1) takes the 5 stages of one round, so m is the number of blocks.",
     ),
 )  # fmt: skip
-CLAIMS = tuple(replace(claim, kind="slip") for claim in _SLIPS)

@@ -1,4 +1,4 @@
-"""Carry the scatter of trials, and the sizes that are missing, through a claim's arithmetic."""
+"""Carry the scatter of trials, and whatever is missing or unknown, through a claim's arithmetic."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -23,9 +23,12 @@ class Span:
     @staticmethod
     def of(value: "Span | float") -> "Span":
         """Make a span of a number that is known exactly."""
-        if isinstance(value, Span):
-            return value
-        return Span(float(value), np.full(2, float(value)), np.full(2, float(value)))
+        return value if isinstance(value, Span) else Span.between(value, value, value)
+
+    @staticmethod
+    def between(value: float, low: float, high: float) -> "Span":
+        """Make a span whose range does not come from trials."""
+        return Span(float(value), np.full(2, float(low)), np.full(2, float(high)))
 
     @staticmethod
     def of_point(row: Mapping[Any, Any], column: str) -> "Span":
@@ -56,7 +59,7 @@ class Span:
         return every([ratio > 1 - share, Span.of(1 + share) > ratio])
 
 
-UNKNOWN = Span(math.nan, np.zeros(2), np.full(2, math.inf))  # a rate or time that was not measured
+UNKNOWN = Span.between(math.nan, 0, math.inf)  # a rate or time that was not measured
 
 
 def combined(how: Callable[..., Any], spans: Iterable[Span]) -> Span:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
@@ -14,7 +13,6 @@ from netsm4.analysis.claims.facts import Facts, Series
 from netsm4.analysis.claims.rules import BY_EMULATION, BY_MODEL, COUNT, Claim, yes_or_no
 from netsm4.analysis.claims.scenarios import Scenario
 from netsm4.analysis.claims.spans import Span, combined, every
-from netsm4.analysis.exhibit import Skipped
 from netsm4.analysis.figures.choosing import PAPER
 from netsm4.model.ports import CHACHA_SPLIT, SM4_SPLIT, payload_gbps, throughput
 
@@ -38,13 +36,11 @@ def _aes(facts: Facts) -> Series:
 def _gain_over_aes(facts: Facts) -> Span:
     gain = _largest_gain(facts, _aes)
     if facts.source == "modelled":
-        with suppress(Skipped):
-            alone = Facts(facts.evidence, facts.source)
+        with facts.aside("modelled") as alone:
             ours, theirs = alone.rate(SM4, 64).value, alone.rate("aes-256", 16).value
             facts.note(
                 f"P4-AES as its own paper describes it takes one block per packet, and gives "
-                f"{theirs:.3g} Gbps. The gain over that is {100 * (ours / theirs - 1):.0f}%.",
-                alone,
+                f"{theirs:.3g} Gbps. The gain over that is {100 * (ours / theirs - 1):.0f}%."
             )
     return gain
 
@@ -58,8 +54,7 @@ def _peak(facts: Facts) -> Span:
     if reason := facts.trail.rows[-1]["unusable"]:
         facts.trail.untested = f"{reason.capitalize()}."
     if facts.source == "modelled":
-        with suppress(Skipped):
-            counted = facts.counted
+        with facts.aside("emulated") as counted:
             cheapest = replace(counted, scenario=Scenario("cheapest"))
             costs = counted.cost(SM4, 64), cheapest.cost(SM4, 64)
             ours, most = (
@@ -69,8 +64,7 @@ def _peak(facts: Facts) -> Span:
                 f"In any case, the paper's {SM4_SPLIT.inputs} input ports carry at most "
                 f"{ours:.0f} Gbps of payload in {costs[0].frame_bytes} B frames"
                 + f", and {most:.0f} in the smallest frames that its text allows" * (most > ours)
-                + ".",
-                counted,
+                + "."
             )
     return gbps
 
@@ -129,14 +123,13 @@ def _latencies(facts: Facts) -> list[Span]:
 
 def _least_latency(facts: Facts) -> Span:
     least = combined(np.min, _latencies(facts))
-    if facts.source == "modelled":
-        facts.trail.bounds = (
-            least.value,
-            math.inf,
-            "The model counts only the time inside the switch, with empty queues. The paper does "
-            "not say where it measured latency, and measuring at a host would add time.",
-        )
-    return least
+    if facts.source != "modelled":
+        return least
+    facts.trail.unknown = (
+        "The model counts only the time inside the switch, with empty queues. The paper does not "
+        "say where it measured latency, and measuring at a host would add time."
+    )
+    return Span.between(least.value, least.low[0], math.inf)
 
 
 def _aes_loops_more(facts: Facts) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from netsm4.analysis import builds, citations
-from netsm4.analysis.claims.facts import Facts, SeveralSetups, Trail
+from netsm4.analysis.claims.facts import Facts, Trail
 from netsm4.analysis.claims.rules import BUILT_SO, BY_MEASUREMENT, BY_MODEL, YES, Claim
 from netsm4.analysis.claims.scenarios import NOMINAL, UNCAPPED, WITH_OTHER_CHOICES, Scenario
 from netsm4.analysis.claims.spans import Span
@@ -53,19 +53,22 @@ class _Result:
     def holds_in(self, scenario: Scenario) -> bool:
         return self.claim.rule.holds(self.value_in(scenario), self.published)
 
-    def holds_between(self, low: float, high: float) -> list[bool]:
-        """Test both ends of a range, and the value in it that is nearest to the published one."""
-        values = (low, high, min(max(self.published, low), high))
-        return [self.claim.rule.holds(value, self.published) for value in values]
+    @property
+    def undecided(self) -> bool:
+        """Say whether the trials, and the interval too, lie both in and outside the tolerance."""
+        ranges = zip(self.span.low, self.span.high, strict=True)
+        # Test both ends of each range, and the value in it that is nearest to the published one.
+        tests = ((low, high, min(max(self.published, low), high)) for low, high in ranges)
+        return all(len({self.claim.rule.holds(v, self.published) for v in t}) > 1 for t in tests)
 
 
-def verdict(claim: Claim, paper: str, evidence: Evidence) -> dict[str, Any]:
+def verdict(claim: Claim, evidence: Evidence) -> dict[str, Any]:
     """Return the claim's row of claims.csv, and whether it is `touched` by the user's rows.
 
     Raise `Skipped` if the claim lacks data that needs no switch.
     """
-    row: dict[str, Any] = {"id": claim.id, "paper": paper, "claim": claim.text, "kind": claim.kind}
-    row |= {"section": claim.section, "unit": "", "tolerance": claim.rule.tolerance}
+    row: dict[str, Any] = {"id": claim.id, "claim": claim.text, "section": claim.section}
+    row |= {"unit": "", "tolerance": claim.rule.tolerance}
     published, cited = 1.0, []
     if claim.rule is not YES:
         name = claim.number or claim.id
@@ -89,20 +92,16 @@ def verdict(claim: Claim, paper: str, evidence: Evidence) -> dict[str, Any]:
             cited += [*trail.cited, *(used["origin"] for used in trail.rows)]
     row["why"] = " ".join(filter(None, dict.fromkeys([*why, *left_out])))
     row["raw_rows"] = citations.joined(cited)
-    touched = bool(evidence.given and left_out) or citations.cites_any(
-        row["raw_rows"], evidence.given
-    )
-    return row | {"published": _shown(claim, published), "touched": touched}
+    touched = citations.cites_any(row["raw_rows"], evidence.given) or evidence.given and left_out
+    return row | {"published": _shown(claim, published), "touched": bool(touched)}
 
 
 def _decide(result: _Result) -> tuple[str, str]:
     """Return the verdict in one setup, and the first sentences of its reason."""
     claim, source, trail = result.claim, result.facts.source, result.facts.trail
-    if undecided := trail.untested or _rests_on_a_parameter(result):
-        return NEEDS_HARDWARE, undecided
-    # Either every trial or the whole interval must agree, whichever way.
-    tests = map(result.holds_between, result.span.low, result.span.high)
-    if all(len(set(outcomes)) > 1 for outcomes in tests):
+    if why := trail.untested or _rests_on_a_parameter(result) or trail.unknown * result.undecided:
+        return NEEDS_HARDWARE, why
+    if result.undecided:
         return INCONCLUSIVE, _what_to_measure(trail)
     if result.holds_in(NOMINAL):
         if source == "published":
@@ -113,8 +112,6 @@ def _decide(result: _Result) -> tuple[str, str]:
             return BY_CONSTRUCTION, "The design has no use for this resource, so any build takes 0."
         return (CONSISTENT if source == "modelled" else CONFIRMED), ""
     # A claim is refuted only if it fails however the open questions are settled.
-    if trail.bounds and any(result.holds_between(*trail.bounds[:2])):
-        return NEEDS_HARDWARE, trail.bounds[2]
     if any(map(result.holds_in, WITH_OTHER_CHOICES)):
         return NEEDS_HARDWARE, f"The model misses this, but reaches it {_other_choices(result)}."
     why = f"{_gap(result)} {'' if source == 'measured' else claim.reason}".strip()
@@ -164,12 +161,11 @@ def _found(result: _Result, decided: str) -> dict[str, Any]:
     if decided == CONSISTENT and not all(map(result.holds_in, WITH_OTHER_CHOICES)):
         assumes += f" The claim would fail {_other_choices(result)}."
     values = [result.span.low[0], result.span.high[0], *result.others.values()]
-    values += (trail.bounds or ())[:2]
     ends = [_shown(claim, float(end)) for end in (min(values), max(values))]
     has_range = ends[0] != ends[1] and claim.rule is not YES and not trail.missing
     # A value that is only another number of the paper is not ours.
     quoted = source == "published" and claim.sources[0] == "measured"
-    unanswered = claim.rule is YES and (trail.untested or decided == INCONCLUSIVE)
+    unanswered = claim.rule is YES and (trail.untested or result.undecided)
     return {
         "ours": None if quoted or unanswered else _shown(claim, result.span.value),
         "low": ends[0] if has_range else None,
@@ -199,15 +195,15 @@ def _on_the_rows(result: _Result) -> Iterator[str]:
     if source.endswith(STALE):
         yield "The P4 has changed since this result was recorded."
     if source == "measured" and any(row.get("bars") == "" for row in trail.rows):
-        yield "It rests on a single trial" + (
-            " at some or all of its points." if trail.rows[1:] else "."
-        )
+        several = " at some or all of its points" if trail.rows[1:] else ""
+        yield f"It rests on a single trial{several}."
 
 
 def _on_the_setups(results: list[_Result]) -> str:
     if len(results) == 1:
         return ""
-    each = (f"{one.facts.setup or 'the unnamed one'}: {_decide(one)[0]}" for one in results)
+    names = (one.facts.trail.setups[one.facts.nth_setup] or "the unnamed one" for one in results)
+    each = (f"{name}: {_decide(one)[0]}" for name, one in zip(names, results, strict=True))
     return f"It must hold in each of {len(results)} setups ({'; '.join(each)})."
 
 
@@ -225,25 +221,19 @@ def _from_strongest_source(
     for source in claim.sources:
         # A researcher may have measured one build at some sizes, and the other at the rest.
         for only_hardened in (False, True) if source == "measured" else (False,):
-            start = Facts(
-                evidence, source, only_hardened=only_hardened, trail=Trail(left_out=left_out)
-            )
-            if results := list(_in_each_setup(claim, published, start, reasons)):
+            results, nth, setups = [], 0, 1
+            while nth < setups:  # A claim's first look-up shows how many setups there are.
+                facts = Facts(
+                    evidence, source, nth, NOMINAL, only_hardened, Trail(left_out=left_out)
+                )
+                try:
+                    results.append(_result(claim, published, facts))
+                except Skipped as missing:
+                    reasons.append(missing)
+                nth, setups = nth + 1, len(facts.trail.setups)
+            if results:
                 return results
     raise reasons[0]
-
-
-def _in_each_setup(
-    claim: Claim, published: float, facts: Facts, reasons: list[Skipped]
-) -> Iterator[_Result]:
-    try:
-        yield _result(claim, published, facts)
-    except Skipped as missing:
-        reasons.append(missing)
-    except SeveralSetups as several:
-        for setup in several.args:
-            in_setup = replace(facts, setup=setup, trail=Trail(left_out=facts.trail.left_out))
-            yield from _in_each_setup(claim, published, in_setup, reasons)
 
 
 def _result(claim: Claim, published: float, facts: Facts) -> _Result:

@@ -157,7 +157,7 @@ def _rates(evidence: Evidence, rows: pd.DataFrame, ports: str, *columns: str) ->
 
 def _keys(rows: pd.DataFrame, log: bool = False) -> Exhibit:
     points = shared.key_counts(rows)
-    at_least = points["lower_bound"] | (points["source"] == "compiler")
+    at_least = (points["possible"] > points["keys"]) | (points["source"] == "compiler")
     at_most = (points["program"] == "aes-256") & (points["source"] == "published")
     signs = at_least.map({True: "≥", False: ""}).mask(at_most, "≤")
     points["remark"] = signs + points["keys"].map("{:,.0f}".format)

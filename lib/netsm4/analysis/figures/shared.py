@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from netsm4.analysis import builds, citations, series
@@ -34,7 +35,7 @@ def key_counts(rows: pd.DataFrame) -> pd.DataFrame:
     """Give each count of keys a `note` that says what stopped a larger one."""
     points = required(rows, choosing.KEY_ROWS)
     notes = points["note"].where(points["note"] != "", points["limit"])
-    notes = notes.mask(points["lower_bound"] & (notes == ""), "No larger count was tried.")
+    notes = notes.mask(np.isinf(points["possible"]) & (notes == ""), "No larger count was tried.")
     return points.assign(note=notes.mask(points.apply(fills_the_ids, axis=1), FILLS_THE_IDS))
 
 
