@@ -1,6 +1,7 @@
 """Any known tool's log, with what the user adds, as the rows of a raw CSV."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +11,7 @@ from netsm4.files import Paths, as_path, read_text
 from netsm4.records.cells import bare, read_cell
 from netsm4.records.formats import FORMATS, Column, plain_heading
 from netsm4.records.logs import iperf3, moongen, p4tg, perftest, pktgen, testpmd, trex
-from netsm4.records.logs.found import Log
+from netsm4.records.logs.log import Log
 
 _TOOLS = {
     "perftest": perftest,
@@ -54,35 +55,38 @@ def import_log(path: Paths, settings: Mapping[str, object] | None = None) -> Imp
         raise Netsm4Error(f"{path}: {cause}; give the output of one of {', '.join(_TOOLS)}")
     tool = tools[0].split()[0]
     given = dict(_setting(name, str(value).strip()) for name, value in (settings or {}).items())
+    reader, log = _TOOLS[tools[0]], Log(path, text.rstrip().split("\n"), given)
     try:
-        found = _TOOLS[tools[0]].read(Log(path, text.rstrip().split("\n"), given))
+        reader.read(log)
     except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
         # JSON can lack any key, and hold any type under the others.
         what = f"it has no {error}" if isinstance(error, KeyError) else "a value is of another kind"
         raise Netsm4Error(
             f"{path}: this log is not as {tool} writes it ({what}); save it again"
         ) from None
-    if not found.rows:
-        raise Netsm4Error(f"{path}: {tool} measured nothing here; run it again")
-    form = FORMATS[found.kind]
+    if not log.rows:
+        raise log.error(len(log.lines), " ".join(reader.IF_EMPTY.split()))
     for how_to_read in (_SECONDS.name, "counters"):
         given.pop(how_to_read, None)
     first_trial = given.pop("trial", 1)
-    rows = []
-    for row in found.rows:
+    rows, repeats = [], Counter[tuple]()
+    for row, _, _ in log.rows:
         for name in _RESULTS:
             if name in given and row.get(name) is not None:
                 raise Netsm4Error(f"{path}: the log gives {name}; leave out --set {name}")
-        trial = row["trial"] + first_trial - 1
+        # A sweep's rows are the steps of one trial. Any other row repeats those of its size.
+        point = tuple(map(row.get, ("payload_bytes", "bytes", "test")))
+        trial = first_trial + repeats[point]
+        repeats[point] += log.kind != "sweep"
         rows.append({**row, "trial": trial, "source": "measured", "log": path.name, **given})
-    required = [column.name for column in form.columns if column.required]
+    required = [column.name for column in FORMATS[log.kind].columns if column.required]
     return Imported(
         tool,
         list(dict.fromkeys([*required, *(name for row in rows for name in row)])),
         rows,
-        list(dict.fromkeys(found.notes)),
+        list(dict.fromkeys(log.notes)),
         [name for name in required if any(row.get(name) is None for row in rows)],
-        [_taken(row, *lines) for row, lines in zip(found.rows, found.lines, strict=True)],
+        [_taken(*row) for row in log.rows],
     )
 
 

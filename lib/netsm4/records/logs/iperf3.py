@@ -1,23 +1,19 @@
 """iperf3's --json and --json-stream: one row a test, from its closing sums."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from netsm4.records.logs.found import Found, Log
+from netsm4.records.logs.log import Log
 from netsm4.records.logs.steps import AROUND_UDP, Reading, add_row
 
 SIGN = re.compile(r'"version" *:\s*"iperf 3|"test_start" *:|\[ ID\] Interval +Transfer')
+IF_EMPTY = "iperf3's plain output rounds its numbers; run iperf3 with --json"
 
 
-def read(log: Log) -> Found:
-    found, protocols = Found(), set()
-    repeats: Counter[int] = Counter()
-    tests = _tests(log, found)
-    if not tests:
-        raise log.error(1, "iperf3's plain output rounds its numbers; run iperf3 with --json")
-    for line, test in tests:
+def read(log: Log) -> None:
+    protocols = set()
+    for line, test in _tests(log):
         if "error" in test or not test.get("end"):
             cause = str(test.get("error", "it has no end"))[:100]
             raise log.error(line, f"this test of iperf3 failed ({cause!r}); run it again")
@@ -37,24 +33,19 @@ def read(log: Log) -> Found:
             sized = replace(log, settings={"payload_bytes": size} | log.settings)
             rates = _datagram_rates(size, end, server="accepted_connection" in start)
             if None in rates:
-                found.notes.append(
+                log.notes.append(
                     "this log knows only its own end; "
                     "a client of iperf3 3.12 or later shows both what was sent and what arrived"
                 )
-            add_row(found, sized, Reading((line,), sent_frame=size + AROUND_UDP), *rates)
+            add_row(sized, Reading((line,), sent_frame=size + AROUND_UDP), *rates)
         else:
-            found.kind = "throughput"
-            found.notes.append("gbps is what TCP delivered, and payload_bytes its longest segment")
-            size, received = (
-                start.get("tcp_mss") or start.get("tcp_mss_default"),
-                end["sum_received"],
-            )
-            repeats[size] += 1
-            gbps = received["bytes"] * 8 / received["seconds"] / 1e9
-            found.add({"payload_bytes": size or None, "trial": repeats[size], "gbps": gbps}, line)
+            log.kind = "throughput"
+            log.notes.append("gbps is what TCP delivered, and payload_bytes its longest segment")
+            size = start.get("tcp_mss") or start.get("tcp_mss_default") or None
+            gbps = end["sum_received"]["bytes"] * 8 / end["sum_received"]["seconds"] / 1e9
+            log.add({"payload_bytes": size, "gbps": gbps}, line)
         if start["test_start"].get("bidir"):
-            found.notes.append("of a test in both directions, the client's to the server is taken")
-    return found
+            log.notes.append("of a test in both directions, the client's to the server is taken")
 
 
 def _datagram_rates(
@@ -75,22 +66,18 @@ def _datagram_rates(
     return sent["bytes"] / size / sent["seconds"], received["bytes"] / size / sent["seconds"]
 
 
-def _tests(log: Log, found: Found) -> list[tuple[int, dict[str, Any]]]:
+def _tests(log: Log) -> list[tuple[int, dict[str, Any]]]:
     """List each test once. Its two ends have one cookie, and only the client knows both sums."""
     tests: list[tuple[int, dict[str, Any]]] = []
-    for line, document in log.documents():
-        for part in document if isinstance(document, list) else [document]:
-            if "event" not in part:
-                tests.append((line, part))
-                continue
-            if part["event"] == "start" or not tests:
-                tests.append((line, {}))
-            tests[-1][1][part["event"]] = part["data"]
+    for line, part in log.documents():
+        if part.get("event", "start") == "start" or not tests:
+            tests.append((line, {}))
+        tests[-1][1].update({part["event"]: part["data"]} if "event" in part else part)
     once: dict[Any, tuple[int, dict[str, Any]]] = {}
     for at, (line, test) in enumerate(tests):
         start = test.get("start", {})
         if (cookie := start.get("cookie", at)) not in once or "connecting_to" in start:
             once[cookie] = line, test
     if len(once) < len(tests):
-        found.notes.append("client and server both give a result; the client's is taken")
+        log.notes.append("client and server both give a result; the client's is taken")
     return list(once.values())

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from statistics import fmean, median
 
-from netsm4.records.logs.found import Found, Log
+from netsm4.records.logs.log import Log
 from netsm4.records.logs.steps import (
     STEADY,
     Reading,
@@ -18,6 +18,9 @@ from netsm4.records.logs.steps import (
 
 SIGN = re.compile(
     r"\] (?:RX|TX): [\d.]+ (?:\(StdDev|Mpps)|\] (?:Sent|Received) \d+ packets(?:, current| with)"
+)
+IF_EMPTY = (
+    "the log ends before MoonGen's summary of a run with traffic; let the run finish by itself"
 )
 
 _SHORTEST_STEP = 3  # seconds
@@ -43,12 +46,12 @@ class _Counter:
     packets: int = 0  # at the end
     so_far: int | None = None  # which only the lines of 2016 show
 
-    def rate(self, log: Log, found: Found) -> float:
+    def rate(self, log: Log) -> float:
         """Return the rate of its steady seconds. MoonGen's own mean also counts the idle ones."""
         busy = [pps for pps in self.seconds if pps]
         if not busy:
             if self.mean:
-                found.notes.append("with no line for each second, a rate is MoonGen's own mean")
+                log.notes.append("with no line for each second, a rate is MoonGen's own mean")
             return self.mean or 0
         usual = median(busy)
         steady = [pps for pps in busy if abs(pps - usual) <= STEADY * usual]
@@ -58,7 +61,7 @@ class _Counter:
                 f"this run keeps changing its rate; hold each rate for {_SHORTEST_STEP} s or more, "
                 "or take the whole run's mean with --set run_seconds=N",
             )
-        found.notes.append("a rate is that of its steady seconds, without the idle ones")
+        log.notes.append("a rate is that of its steady seconds, without the idle ones")
         return fmean(steady)
 
     def rate_near(self, line: int) -> float:
@@ -72,44 +75,33 @@ class _Counter:
 _Run = dict[tuple[str, str], _Counter]
 
 
-def read(log: Log) -> Found:
-    found, steps = Found(), []
+def read(log: Log) -> None:
+    steps = []
     for run in _runs(log):
         sending, receiving = _counters(run, "TX"), _counters(run, "RX")
         if not any(c.mean is not None or c.so_far is not None for c in run.values()):
-            found.notes.append("the last run has no summary, so it is left out")
+            log.notes.append("the last run has no summary, so it is left out")
         elif "run_seconds" not in log.settings and (held := _several_rates(sending, receiving)):
-            found.notes.append("the run changes its rate, so each steady rate is a step")
+            log.notes.append("the run changes its rate, so each steady rate is a step")
             steps += held
-        elif (step := _whole_run(sending, receiving, log, found)).pps:
-            steps.append(step)
         else:
-            found.notes.append(f"the run at line {step.lines[0]} has no rate, so it is left out")
-    add_steps(found, log, steps)
-    if not found.rows:
-        raise log.error(
-            len(log.lines),
-            "the log ends before MoonGen's summary of a run with traffic; "
-            "let the run finish by itself",
-        )
-    return found
+            steps.append(_whole_run(sending, receiving, log))
+    add_steps(log, steps)
 
 
-def _whole_run(
-    sending: list[_Counter], receiving: list[_Counter], log: Log, found: Found
-) -> Reading:
+def _whole_run(sending: list[_Counter], receiving: list[_Counter], log: Log) -> Reading:
     lines = tuple(line for counter in sending + receiving for line in counter.lines)
     sent, received = (sum(counter.packets for counter in way) for way in (sending, receiving))
     if "run_seconds" in log.settings and not (sent or received):
         raise log.error(lines[0], "this run has no totals; leave out --set run_seconds")
     offered = arriving = 0.0  # `by_totals` works out a rate that the totals give.
     if "run_seconds" not in log.settings:
-        offered = sum(counter.rate(log, found) for counter in sending)
+        offered = sum(counter.rate(log) for counter in sending)
         if not (sent and received):
-            arriving = sum(counter.rate(log, found) for counter in receiving)
+            arriving = sum(counter.rate(log) for counter in receiving)
     frames = _frame(sending), _frame(receiving)
     step = Reading(lines, offered, arriving, *frames, sent, received, bool(receiving))
-    return by_totals(step, log, found)
+    return by_totals(step, log)
 
 
 def _several_rates(sending: list[_Counter], receiving: list[_Counter]) -> list[Reading]:
@@ -126,7 +118,7 @@ def _several_rates(sending: list[_Counter], receiving: list[_Counter]) -> list[R
         for leading in (sending or receiving)[:1]
         for line in leading.second_lines
     ]
-    steps = steady_steps(readings, Found(), shortest=_SHORTEST_STEP)
+    steps = steady_steps(readings, [], shortest=_SHORTEST_STEP)
     sent, received = (sum(counter.packets for counter in way) for way in (sending, receiving))
     if sent and sent == received:  # Nothing was lost, however the printed rates were rounded.
         steps = [replace(step, received_pps=step.offered_pps) for step in steps]

@@ -5,36 +5,24 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from netsm4.records.logs.found import Found, Log
+from netsm4.records.logs.log import Log
 from netsm4.records.logs.steps import Reading, add_steps, by_totals, from_bit_rates
 
 SIGN = re.compile(r'"tx_rate_l1" *:')
+IF_EMPTY = """P4TG shows no traffic; save /api/statistics during a run, or give a finished run's
+length with --set run_seconds=N"""
 
 
-def read(log: Log) -> Found:
-    found, taken, steps = Found(), [], []
-    for line, document in log.documents():
-        for test in document if isinstance(document, list) else [document]:
-            if test in taken:  # The last of several tests is also the current one.
-                continue
+def read(log: Log) -> None:
+    taken, steps = [], []
+    for line, test in log.documents():
+        if "tx_rate_l2" not in test:
+            fault = "P4TG's rates over time give neither packets nor their size"
+            raise log.error(line, f"{fault}; save /api/statistics at each rate")
+        if test not in taken:  # The last of several tests is also the current one.
             taken.append(test)
-            if "tx_rate_l2" not in test:
-                raise log.error(
-                    line,
-                    "P4TG's rates over time give neither packets nor their size; "
-                    "save /api/statistics at each rate",
-                )
-            steps.append(by_totals(_statistics(line, test), log, found))
-    if any(step.idle for step in steps):
-        found.notes.append("tests with no traffic are left out")
-    add_steps(found, log, [step for step in steps if not step.idle])
-    if not found.rows:
-        raise log.error(
-            len(log.lines),
-            "P4TG shows no traffic; save /api/statistics during a run, "
-            "or give a finished run's length with --set run_seconds=N",
-        )
-    return found
+            steps.append(by_totals(_statistics(line, test), log))
+    add_steps(log, steps)
 
 
 def _statistics(line: int, test: dict[str, Any]) -> Reading:

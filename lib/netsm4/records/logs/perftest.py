@@ -2,76 +2,58 @@
 
 import math
 import re
-from collections import Counter
 
-from netsm4.records.logs.found import Found, Log
+from netsm4.records.logs.log import Log
 from netsm4.records.logs.perftest_tables import Table, json_tables, printed_tables, without_echoes
 
 SIGN = re.compile(r"#bytes\s|\bMsgSize\b|(?:BW|Latency) Test\b")
+IF_EMPTY = "the log ends before perftest's results, or they count no message; run it again"
 
 # perftest's "MB" has always been 2^20 bytes; newer versions call it MiB.
 _GBPS_PER = {"mb/sec": 2**20 * 8 / 1e9, "mib/sec": 2**20 * 8 / 1e9, "gb/sec": 1.0}
 
 
-def read(log: Log) -> Found:
+def read(log: Log) -> None:
     tables = printed_tables(log) or json_tables(log)
-    if not tables:
-        raise log.error(len(log.lines), "the log ends before perftest's results; run it again")
-    found = Found("rdma")
+    log.kind = "rdma"
     if any(table.part for table in tables):
-        found.notes.append("the local and remote results are parts of the sum, and are left out")
+        log.notes.append("the local and remote results are parts of the sum, and are left out")
         tables = [table for table in tables if not table.part]
     kept = without_echoes(tables)
     if sum(len(table.rows) for table in kept) < sum(len(table.rows) for table in tables):
-        found.notes.append("client and server both print a result; the client's is taken")
-    repeats: Counter[tuple[str, float]] = Counter()
+        log.notes.append("client and server both print a result; the client's is taken")
     for table in kept:
         test = log.settings.get("test") or table.test
         for line, values in table.rows.items():
             if values.get("#iterations") == 0:
-                found.notes.append(f"line {line} counts no message, so it is left out")
+                log.notes.append(f"line {line} counts no message, so it is left out")
                 continue
             if "BW average" in values:
                 name, value, note = "gbps", *_gbps(log, line, table, values)
             else:
                 name, value, note = "rtt_us", *_rtt_us(log, line, test, values)
-            if not math.isfinite(value):
-                raise log.error(line, f"perftest's average is {value}; remove the row or run again")
-            if value < 0:
-                raise log.error(line, "perftest's average is negative; remove the row or run again")
-            size = values["#bytes"]
-            repeats[test, size] += 1
-            found.add(
-                {"bytes": size, "trial": repeats[test, size], name: value, "test": test}, line
-            )
-            found.notes.append(note)
+            if not 0 <= value < math.inf:
+                shown = "negative" if value < 0 else value
+                raise log.error(line, f"perftest's average is {shown}; remove the row or run again")
+            log.add({"bytes": values["#bytes"], name: value, "test": test}, line)
+            log.notes.append(note)
         if "Bidirectional" in test:
-            found.notes.append(
+            log.notes.append(
                 "gbps of a bidirectional test is the sum of both directions; analyze halves it"
             )
-    return found
 
 
 def _gbps(log: Log, line: int, table: Table, values: dict[str, float]) -> tuple[float, str]:
     average = values["BW average"]
-    if unit := table.units.get("BW average"):
-        if unit.lower() not in _GBPS_PER:
-            raise log.error(line, f"the unit {unit!r} is unknown; run again with --report_gbits")
-        scale = _GBPS_PER[unit.lower()]
-    else:
-        # The two units are 119 times apart, so the rounded message rate tells them apart.
-        gbps = values.get("MsgRate", 0) * values["#bytes"] * 8 / 1e3
-        scales = [
-            scale for scale in _GBPS_PER.values() if 0.5 < average * scale / (gbps or math.inf) < 2
-        ]
-        if not scales:
-            raise log.error(
-                line,
-                "the unit of BW_average cannot be worked out from MsgRate; import the "
-                "printed output",
-            )
-        scale = scales[0]
     by_messages = values.get("MsgRate", 0) * values["#bytes"] * 8 / 1e3
+    # JSON names no unit. The two are 119 times apart, so the rounded message rate tells which.
+    fitting = (
+        u for u, gbps in _GBPS_PER.items() if by_messages / 2 < average * gbps < 2 * by_messages
+    )
+    unit = table.units.get("BW average") or next(fitting, "")
+    if (scale := _GBPS_PER.get(unit.lower())) is None:
+        fault = f"{unit!r} is unknown" if unit else "cannot be worked out from MsgRate"
+        raise log.error(line, f"the unit {fault}; import the printed output of --report_gbits")
     if 0 <= average < 1 and by_messages and abs(by_messages / scale - average) <= 0.005:
         return by_messages, "an average below 1 has too few digits, so MsgRate gives its gbps"
     printed = "Gb/sec" if scale == 1 else "2^20 bytes a second"

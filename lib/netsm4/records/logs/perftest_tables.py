@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, field, replace
 
-from netsm4.records.logs.found import Log
+from netsm4.records.logs.log import Log
 
 _TITLE = re.compile(
     r"\b((?:Send|RDMA_Write|RDMA_Read|Atomic)[\w ]{0,60} (?:BW|Latency)[\w ]{0,12})Test"

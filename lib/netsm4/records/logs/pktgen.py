@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from netsm4.records.logs.found import Found, Log
+from netsm4.records.logs.log import Log
 from netsm4.records.logs.steps import FCS, IDLE_PPS, Reading, add_steps
 
 SIGN = re.compile(r"Pkts/s +(?:Max/)?Rx")
+IF_EMPTY = "no page of Pktgen shows traffic; copy its main page, as text, during a run"
 
 # What each label's cells hold, in three generations of the page. Labels are without their spaces.
 # The maxima are never used: Pktgen keeps them through any change of size or rate.
@@ -48,27 +49,18 @@ class _Page:
         return Reading((self.line,), sent[-1], received[-1], frame, around=around)
 
 
-def read(log: Log) -> Found:
-    found, pages = Found(), _pages(log)
+def read(log: Log) -> None:
+    pages, steps = _pages(log), list[Reading]()
     for page in pages:
         if "tx" not in page.rates:
             raise log.error(page.line, "no Tx line follows this one; copy the whole main page")
-    readings = [page.reading() for page in pages]
-    steps = []
-    for before, now in pairwise([Reading(()), *readings]):
-        if now.idle or replace(before, lines=now.lines) == now:
-            fault = "shows no traffic" if now.idle else "repeats the one before it"
-            found.notes.append(f"the page at line {now.lines[0]} {fault}, so it is left out")
+    for before, now in pairwise([Reading(()), *(page.reading() for page in pages)]):
+        if replace(before, lines=now.lines) == now and not now.idle:
+            log.notes.append(f"the page at line {now.lines[0]} repeats the last, so it is left out")
         else:
             steps.append(now)
-    add_steps(found, log, steps)
-    if not found.rows:
-        raise log.error(
-            len(log.lines),
-            "no page of Pktgen shows traffic; copy its main page, as text, during a run",
-        )
-    found.notes.append("Pktgen's MBits/s line is not used; wire_gbps assumes the size sent")
-    return found
+    add_steps(log, steps)
+    log.notes.append("Pktgen's MBits/s line is not used; wire_gbps assumes the size sent")
 
 
 def _pages(log: Log) -> list[_Page]:

@@ -4,10 +4,12 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from netsm4.records.logs.found import Found, Log
+from netsm4.records.logs.log import Log
 from netsm4.records.logs.steps import FCS, Reading, add_steps, by_totals, steady_steps
 
 SIGN = re.compile(r"NIC statistics for port|Accumulated forward statistics")
+IF_EMPTY = """testpmd shows no rate that it generated or received; run it with --stats-period 1, and
+keep the line that names its forwarding mode. Its closing totals need --set run_seconds=N"""
 
 _PORT = re.compile(r"NIC statistics for port +(\d+)")
 _VALUE = re.compile(r"\b([RT][Xx]-(?:packets|missed|pps|bps)): *(\d{1,20})\b")
@@ -37,27 +39,20 @@ class _Display:
         return whole if self.generating else replace(whole, offered_pps=0, sent_frame=0, sent=0)
 
 
-def read(log: Log) -> Found:
-    found, displays = Found(), _displays(log)
+def read(log: Log) -> None:
+    displays = _displays(log)
     totals = [display.reading() for display in displays if not display.ports]
     if totals and "run_seconds" in log.settings:
-        steps = [by_totals(reading, log, found) for reading in totals]
+        steps = [by_totals(reading, log) for reading in totals]
     else:
-        steps = steady_steps([display.reading() for display in displays if display.ports], found)
-    add_steps(found, log, steps)
-    if not found.rows:
-        raise log.error(
-            len(log.lines),
-            "testpmd shows no rate that it generated or received; "
-            "run it with --stats-period 1, and keep the line that names its forwarding mode"
-            + ", or give the run's length with --set run_seconds=N"
-            * bool(totals),
+        steps = steady_steps(
+            [display.reading() for display in displays if display.ports], log.notes
         )
+    add_steps(log, steps)
     if not all(display.generating for display in displays):
-        found.notes.append("Tx is an offered rate only after the log names txonly or flowgen")
+        log.notes.append("Tx is an offered rate only after the log names txonly or flowgen")
     if any(display.values["RX-missed"] for display in displays):
-        found.notes.append("RX-missed is above 0: this host lost packets that the switch delivered")
-    return found
+        log.notes.append("RX-missed is above 0: this host lost packets that the switch delivered")
 
 
 def _displays(log: Log) -> list[_Display]:

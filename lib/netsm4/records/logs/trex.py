@@ -6,52 +6,38 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from operator import sub
 
-from netsm4.records.logs.found import Found, Log
+from netsm4.records.logs.log import Log
 from netsm4.records.logs.steps import FCS, STEADY, Reading, add_steps, by_totals, steady_steps
 
 SIGN = re.compile(r'Tx bps L2 *\||Total-PPS +:|Total-tx-pkt +:|"opackets" *:')
+IF_EMPTY = """TRex shows no rate here; copy `stats` during a run, or give a finished run's summary
+or JSON with --set run_seconds=N"""
 
 _AMOUNT = re.compile(r"(\d{1,20}(?:\.\d{1,20})?) *([KMGT]?)")
 _PREFIXES = {"": 1, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
-_TABLE_ROWS = (
-    "Tx bps L2",
-    "Tx pps",
-    "Rx bps",
-    "Rx pps",
-    "opackets",
-    "ipackets",
-    "obytes",
-    "ibytes",
-)
+_COUNTERS = ("opackets", "ipackets", "obytes", "ibytes")
+_TABLE_ROWS = ("Tx bps L2", "Tx pps", "Rx bps", "Rx pps", *_COUNTERS)
 _SUMMARY_COUNTERS = ("Total-tx-pkt", "Total-rx-pkt", "Total-tx-bytes", "Total-rx-bytes")
 _BATCH_LINE = re.compile(r"\b(Total-[tr]x-(?:pkt|bytes)) +:(.*)")
 _IN_FLIGHT = 1e-4  # Counters within this share of each other show that next to nothing was lost.
 
 
-def read(log: Log) -> Found:
-    found = Found()
-    steps = [_unrounded(step, found) for step in steady_steps(_tables(log), found)]
+def read(log: Log) -> None:
+    steps = [_unrounded(step, log) for step in steady_steps(_tables(log), log.notes)]
     if not steps and "run_seconds" in log.settings:
         # TRex's rates fall as soon as traffic stops, so only the counters describe a finished run.
-        steps = [by_totals(run, log, found) for run in _summaries(log) or _json(log)]
-    add_steps(found, log, [_with_fcs(step) for step in steps])
-    if not found.rows:
-        raise log.error(
-            len(log.lines),
-            "TRex shows no rate here; copy `stats` during a run, or give a finished run's summary "
-            "or JSON with --set run_seconds=N",
-        )
-    return found
+        steps = [by_totals(run, log) for run in _summaries(log) or _json(log)]
+    add_steps(log, [_with_fcs(step) for step in steps])
 
 
-def _unrounded(step: Reading, found: Found) -> Reading:
+def _unrounded(step: Reading, log: Log) -> Reading:
     """Keep the rounding of a single table's rates from showing a small loss, or hiding one."""
     several_tables = step.lines[0] != step.lines[-1]  # Their loss is from the counters' rise.
     if several_tables or abs(step.offered_pps - step.received_pps) > STEADY * step.offered_pps:
         return step
     if step.sent and abs(step.sent - step.received) <= _IN_FLIGHT * step.sent:
         return replace(step, received_pps=step.offered_pps * step.received / step.sent)
-    found.notes.append(
+    log.notes.append(
         f"line {step.lines[0]} has rounded rates, and counters that may hold earlier runs; "
         "copy `stats` twice at each rate"
     )
@@ -118,11 +104,7 @@ def _summaries(log: Log) -> list[Reading]:
 
 
 def _json(log: Log) -> list[Reading]:
-    runs = [
-        (line, [stats["total"][name] for name in _TABLE_ROWS[4:]])
-        for line, document in log.documents()
-        for stats in (document if isinstance(document, list) else [document])
-    ]
+    runs = [(line, [stats["total"][n] for n in _COUNTERS]) for line, stats in log.documents()]
     rises = runs[:1] + [
         (line, list(map(sub, now, before))) for (_, before), (line, now) in pairwise(runs)
     ]
