@@ -85,7 +85,7 @@ def test_an_rdma_run_that_tests_nothing_is_named_beside_its_claim(name, claim, s
 
 def test_each_link_is_judged_at_its_own_message_size():
     evidence = read_evidence(FILES / "rdma-two-message-sizes.csv")
-    deciding = pairing.deciding_rates(evidence.rate_pairs)
+    deciding = pairing.best_rates(evidence.rdma_rates.query("encrypted"))
     assert mine(deciding, "link_gbps", "gbps") == [[10, 9.1], [25, 22.8], [100, 40]]
     assert touched(evidence) == {"sm4.full_bandwidth": "differs"}
 
@@ -201,8 +201,8 @@ def test_bare_samples_are_read_once_they_are_named():
     with pytest.raises(Netsm4Error, match="--set program=NAME .* --column value=latency_ns"):
         read_evidence(path)
     settings = {"program": "mine", "payload_bytes": 64}
-    samples = read_evidence(path, {"value": "latency_ns"}, settings=settings).samples
-    assert list(samples["latency_us"]) == [int(ns) / 1e3 for ns in path.read_text().split()]
+    points = read_evidence(path, {"value": "latency_ns"}, settings=settings).latencies
+    assert points["each_sample"][0] == [int(ns) / 1e3 for ns in path.read_text().split()]
 
 
 def test_sheets_are_runs_and_a_percent_cell_reads_as_it_is_shown(tmp_path):

@@ -203,7 +203,6 @@ def test_a_column_with_a_new_value_for_each_sample_is_a_reading(run):
     run.write("l.csv", f"{LATENCY},seq,qos", *(f"x,64,1,5000,{n},{n % 2}" for n in range(20)))
     evidence = run.evidence()
     assert mine(evidence.latencies, "setup", "samples") == [["qos 0", 10], ["qos 1", 10]]
-    assert list(evidence.samples["setup"]) == ["qos 0", "qos 1"] * 10
 
 
 @pytest.mark.parametrize(("count", "spread"), [(2, {}), (20, {"std": 0.1})])

@@ -39,8 +39,8 @@ def test_citation_names_exactly_the_rows_of_its_point():
     )
     cited = citations.of_each_group(rows, ["point"]).fillna(0).set_index("point")["origin"]
     for point, own in rows.fillna(0).groupby("point"):
-        files = citations.parsed(cited[point]).items()
-        named = [(name, line) for name, lines in files for line in lines]
+        files = citations.by_file(cited[point]).items()
+        named = [(name, line) for name, runs in files for line in citations.lines(runs)]
         assert named == sorted(zip(own["file"], own["line"], strict=True))
     assert citations.joined(cited) == citations.joined(citations.of_each_row(rows))
 

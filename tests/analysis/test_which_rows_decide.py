@@ -165,7 +165,7 @@ def test_a_run_in_clear_from_another_setup_is_no_baseline(run, column):
     (warning,) = run.evidence().warnings
     assert "r.csv:3: no unencrypted run" in warning
     remark = run.evidence(columns={column: "note"})
-    assert remark.round_trip_pairs["clear"].tolist() == [4] and not remark.warnings
+    assert remark.round_trips["overhead_us"].dropna().tolist() == [23.4] and not remark.warnings
 
 
 @pytest.mark.parametrize(

@@ -106,13 +106,6 @@ def test_tables_show_the_input_ports_that_tell_rows_apart(run):
     assert rows["input_ports"].tolist() == [1, 1, 4] and "Input ports" in tables.html(rows)
 
 
-def test_an_exhibit_knows_whether_it_holds_the_users_rows(run):
-    run.write("k.csv", "program,keys", "sm4-4x2,10")
-    evidence = run.evidence(ours=True)
-    assert figures.fig7c(evidence).cites(evidence.given)
-    assert not figures.fig7a(evidence).cites(evidence.given)
-
-
 def test_unknown_program_is_one_more_series(run):
     run.write("s.csv", SUMMARY, "my-sm4,64,9", "sm4-4x2,64,7")
     for make in (figures.fig6a, figures.fig7a):
@@ -174,7 +167,7 @@ def test_keys_are_the_largest_count_that_the_driver_accepted(run):
     tried = ("1000,true,true,", "4000,true,true,", "5000,true,false,a table filled", "9000,false,,")
     run.write("k.csv", "program,keys,compiled,accepted,limit", *(f"sm4-4x2,{t}" for t in tried))
     row = measured(figures.fig7c(run.evidence())).iloc[0]
-    assert (row["keys"], row["note"]) == (4000, "a table filled")
+    assert (row["keys"], row["note"]) == (4000, "A larger count was refused: a table filled.")
 
 
 def test_a_key_count_that_fills_our_switch_ids_says_so(report):

@@ -45,6 +45,8 @@ def with_chips_named(rows: pd.DataFrame) -> pd.DataFrame:
 
     Words that say more than which Tofino it is are kept in a column of their own.
     """
+    if "chip" not in rows:
+        return rows
     said = rows["chip"].where(rows["chip"] != "", rows["target"])
     targets = {
         text: TARGETS[name] for text in said.unique() if (name := tofino_in(text)) in TARGETS

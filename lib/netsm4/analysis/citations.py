@@ -3,7 +3,7 @@
 Two citations become one with a line break between them.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -33,19 +33,24 @@ def runs(lines: ArrayLike) -> str:
     return ",".join(f"{first}-{last}" if last > first else str(first) for first, last in ends)
 
 
-def parsed(citation: str) -> dict[str, list[int]]:
-    """Return the lines that a citation names in each file, in order."""
-    files: dict[str, set[int]] = {}
-    for name, _, spans in (part.rpartition(":") for part in citation.split("\n") if part):
-        for first, _, last in (span.partition("-") for span in spans.split(",")):
-            files.setdefault(name, set()).update(range(int(first), int(last or first) + 1))
-    return {name: sorted(files[name]) for name in sorted(files)}
+def lines(spans: str) -> Iterator[int]:
+    """Yield the line numbers that `runs` wrote."""
+    for first, _, last in (span.partition("-") for span in spans.split(",")):
+        yield from range(int(first), int(last or first) + 1)
+
+
+def by_file(citation: str) -> dict[str, str]:
+    """Return the runs of lines that a citation names in each file."""
+    files: dict[str, list[str]] = {}
+    for name, _, spans in sorted({part.rpartition(":") for part in citation.split("\n") if part}):
+        files.setdefault(name, []).append(spans)
+    return {n: runs([*lines(",".join(each))]) if each[1:] else each[0] for n, each in files.items()}
 
 
 def joined(citations: Iterable[Any]) -> str:
     """Join several citations into one, with a line for each file. A missing one cites nothing."""
-    files = parsed("\n".join({text for text in citations if isinstance(text, str)}))
-    return "\n".join(f"{name}:{runs(lines)}" for name, lines in files.items())
+    files = by_file("\n".join(text for text in citations if isinstance(text, str)))
+    return "\n".join(map(":".join, files.items()))
 
 
 def cites_any(citation: str, files: Iterable[str]) -> bool:
@@ -55,4 +60,4 @@ def cites_any(citation: str, files: Iterable[str]) -> bool:
 
 def first_line(citation: str) -> str:
     """Return `file:line` of the first row, with which a warning begins."""
-    return next(f"{name}:{lines[0]}" for name, lines in parsed(citation).items())
+    return next(f"{name}:{next(lines(spans))}" for name, spans in by_file(citation).items())

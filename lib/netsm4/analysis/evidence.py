@@ -7,7 +7,8 @@ from functools import cached_property
 
 import pandas as pd
 
-from netsm4.analysis import builds, citations, pairing, summaries
+from netsm4.analysis import citations, pairing, summaries
+from netsm4.analysis.builds import marked_in_setup, with_chips_named
 from netsm4.analysis.spellings import with_known_names
 from netsm4.errors import Netsm4Error
 from netsm4.files import DATA
@@ -19,7 +20,7 @@ from netsm4.programs.timed import untimed_name
 from netsm4.records import published, sweeps
 from netsm4.records.grouping import grouped
 from netsm4.records.impossible import possible_rows
-from netsm4.records.reading import Records, read_paths, stacked, unused_renames
+from netsm4.records.reading import Records, read_file, read_paths, stacked, unused_renames
 from netsm4.records.sources import Data
 
 STALE = " (stale)"  # follows the source of a record whose P4 has changed
@@ -59,27 +60,12 @@ class Evidence:
         return self._marked(summaries.latencies(self.records["latency"]))
 
     @cached_property
-    def samples(self) -> pd.DataFrame:
-        """Return every latency sample, with the setup of its point."""
-        return summaries.samples(self.records["latency"], self.latencies)
-
-    @cached_property
     def rdma_rates(self) -> pd.DataFrame:
-        return self._rdma("gbps")
+        return self._marked(pairing.rdma_points(self.records, "gbps"))
 
     @cached_property
     def round_trips(self) -> pd.DataFrame:
-        return self._rdma("rtt_us")
-
-    @cached_property
-    def rate_pairs(self) -> pd.DataFrame:
-        """Return each encrypted RDMA rate, with the unencrypted one in the column `clear`."""
-        return pairing.with_clear(self.rdma_rates, "gbps")
-
-    @cached_property
-    def round_trip_pairs(self) -> pd.DataFrame:
-        """Return each encrypted round trip, with the unencrypted one in the column `clear`."""
-        return pairing.with_clear(self.round_trips, "rtt_us")
+        return self._marked(pairing.rdma_points(self.records, "rtt_us"))
 
     @cached_property
     def keys(self) -> pd.DataFrame:
@@ -96,7 +82,7 @@ class Evidence:
     @cached_property
     def numbers(self) -> pd.DataFrame:
         """Return every published number, indexed by id."""
-        return published.numbers(self.records)
+        return published.numbers(self.records).assign(origin=citations.of_each_row)
 
     @cached_property
     def validation(self) -> pd.DataFrame:
@@ -123,11 +109,11 @@ class Evidence:
     @property
     def warnings(self) -> list[str]:
         """Warn of rows to take with care: unsaturated sweeps, impossible rates, stale records."""
-        pairs = pairing.reported(self.rate_pairs, "gbps"), pairing.reported(self.round_trip_pairs)
-        untested = stacked([self.rates, *pairs]).query("unusable != '' and source == 'measured'")
+        points = stacked([self.rates, pairing.best_rates(self.rdma_rates), self.round_trips])
+        points = points.query("unusable != '' and source == 'measured'")
         lines = (
             f"{citations.first_line(row['blamed'])}: {row['unusable']}, so it tests no claim"
-            for row in untested.to_dict("records")
+            for row in points.drop_duplicates(["program", "setup", "unusable"]).to_dict("records")
         )
         return [*self.doubts, *sweeps.unsaturated(self.trials), *dict.fromkeys(lines)]
 
@@ -136,33 +122,16 @@ class Evidence:
         """Return each trial of a sweep, with the `file`, `line`, `pps` and `gbps` of its peak."""
         return sweeps.trials(self.records["sweep"])
 
-    @cached_property
-    def _unfit(self) -> pd.Index:
-        """List the builds that the compiler refuses, by the user's records or else by our own."""
-        ours = read_paths(RECORDS / "resources.csv")["resources"]
-        yours, shipped = (
-            rows.groupby(["program", "target"])["fits"].any()
-            for rows in (self.records["resources"], ours)
-        )
-        fits = pd.concat([yours, shipped]).groupby(level=[0, 1]).first()
-        return fits.index[~fits]
-
-    def _rdma(self, result: str) -> pd.DataFrame:
-        """Mark a program that drops RoCE's short packets, to which the model still gives a rate."""
-        points = self._marked(summaries.rdma(self.records["rdma"], result))
-        drops = points["program"].map(pairing.roce_dropped(self.records["carried"])) > 0
-        return builds.marked_in_setup(
-            points, drops & (points["source"] == "modelled"), "drops ACKs"
-        )
-
     def _marked(self, points: pd.DataFrame) -> pd.DataFrame:
         """Mark the user's points, and those of a simulated build that the compiler refuses."""
-        unfit = points["source"].isin(["modelled", "emulated"]) & builds_of(points).isin(
-            self._unfit
-        )
+        simulated = points["source"].isin(["modelled", "emulated"])
+        if simulated.any():
+            compiled = stacked([self.records["resources"], read_file(RECORDS / "resources.csv")[1]])
+            fits = compiled.groupby(["program", "target"])["fits"].any()
+            unfit = simulated & builds_of(points).isin(fits.index[~fits])
+            points = marked_in_setup(points, unfit, "does not fit the chip")
         given = points["origin"].map(lambda origin: citations.cites_any(origin, self.given))
-        marked = builds.marked_in_setup(points, unfit, "does not fit the chip")
-        return marked.assign(given=given.astype(bool))
+        return points.assign(given=given.astype(bool))
 
     def as_read(self, kind: str) -> pd.DataFrame:
         """Return the rows of a kind that is never averaged, such as `stages`, as points."""
@@ -172,10 +141,6 @@ class Evidence:
     def number(self, name: str) -> float:
         """Return the published number of that id."""
         return float(self.numbers["value"][name])
-
-    def number_origin(self, name: str) -> str:
-        """Cite the file and line of that number."""
-        return f"{self.numbers['file'][name]}:{self.numbers['line'][name]:.0f}"
 
 
 def read_evidence(
@@ -199,10 +164,10 @@ def read_evidence(
     if not given.tables and not nothing_given:
         raise Netsm4Error(f"nothing to analyze: {[*given.skipped, 'there is no CSV in it'][0]}")
     shipped = read_paths([DATA if ours or nothing_given else DATA / "published"])
-    tables = {kind: _with_chips(rows).assign(run="") for kind, rows in shipped.tables.items()}
+    tables = {kind: with_chips_named(rows).assign(run="") for kind, rows in shipped.tables.items()}
     mine, doubts, counts = {}, list(unused_renames(given, columns or {})), Counter[str]()
     for kind, rows in given.tables.items():
-        rows, hints = with_known_names(_with_chips(rows))
+        rows, hints = with_known_names(with_chips_named(rows))
         rows, halved = pairing.one_way(rows) if kind == "rdma" else (rows, [])
         mine[kind] = _merged(rows, tables[kind]) if kind in tables else rows
         counts.update(rows["file"].tolist())
@@ -216,10 +181,6 @@ def read_evidence(
     return Evidence(records, doubts, dict(counts), grouping)
 
 
-def _with_chips(rows: pd.DataFrame) -> pd.DataFrame:
-    return builds.with_chips_named(rows) if "chip" in rows else rows
-
-
 def _merged(given: pd.DataFrame, shipped: pd.DataFrame) -> pd.DataFrame:
     """Add the shipped rows, but not those of which the user has a copy, by file or by id."""
     twice = shipped["file"].isin(given["file"].unique())
@@ -231,18 +192,17 @@ def _merged(given: pd.DataFrame, shipped: pd.DataFrame) -> pd.DataFrame:
 def _mark_stale(tables: dict[str, pd.DataFrame]) -> list[str]:
     """Change the source of each record of our programs whose P4 has changed, and warn of it."""
     warnings = []
-    for kind, rows in ((kind, rows) for kind, rows in tables.items() if "p4_sha256" in rows):
+    for rows in (rows for rows in tables.values() if "p4_sha256" in rows):
         named = rows["program"].map(cipher_name).map(untimed_name).isin(named_programs())
         ours = rows[named & (rows["p4_sha256"] != "")].to_dict("index")
-        stale = [index for index, row in ours.items() if is_stale_row(row)]
+        stale = rows.index.isin([index for index, row in ours.items() if is_stale_row(row)])
         rows.loc[stale, "source"] += STALE
         warnings += [
             f"{row['file']}:{row['line']}: stale: the P4 of {row['program']} has changed since; "
             "the folder's manifest names the command that remakes it"
             for row in rows.loc[stale].to_dict("records")
         ]
-        # These come from the same build as a program's row of resources.
-        for part in map(tables.get, ("stages", "placement", "parser") * (kind == "resources")):
-            if part is not None:
-                part.loc[builds_of(part).isin(builds_of(rows.loc[stale])), "source"] += STALE
+    changed = builds_of(tables["resources"].query("source.str.endswith(@STALE)"))
+    for kind in tables.keys() & {"stages", "placement", "parser"}:  # which are of the same builds
+        tables[kind].loc[builds_of(tables[kind]).isin(changed), "source"] += STALE
     return warnings

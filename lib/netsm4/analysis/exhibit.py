@@ -2,17 +2,19 @@
 
 import base64
 import io
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, wraps
+from functools import wraps
+from itertools import count
 from typing import Any
 
 import pandas as pd
 from matplotlib import rc_context, rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.image import imread
 
-from netsm4.analysis import citations, series, tables
+from netsm4.analysis import series, tables
 from netsm4.analysis.plots import Chart, PaperFigure
 from netsm4.analysis.style import styled
 from netsm4.errors import Netsm4Error
@@ -21,6 +23,7 @@ from netsm4.outputs import REPORT, write_files
 from netsm4.records.writing import csv_text
 
 MOST_SERIES = 40
+_ON_A_SCREEN = 135 / 220  # A picture has a print's resolution, so a notebook shows it smaller.
 
 # With no date and no version in them, the same rows give the same bytes.
 _METADATA: dict[str, dict[str, Any]] = {
@@ -74,7 +77,7 @@ class Exhibit:
             from matplotlib import pyplot
 
             ax = pyplot.figure(FigureClass=PaperFigure, layout="constrained").subplots()
-        colours = {name: f"C{nth}" for nth, name in enumerate(points["name"].unique())}
+        colours = (f"C{nth}" for nth in count())
         marks, sources = self.chart.plot(ax, points, kind or self.chart.kind, colours)
         if len(sources) > 1:  # If all points are of one source, the marks need no explaining.
             marks |= sources
@@ -115,17 +118,11 @@ class Exhibit:
     def figure(self) -> Figure:
         """Return a new matplotlib figure in the report's style, to change, resize or save."""
         if self.draw is None:
-            raise Netsm4Error(
-                f"{self.name} is a table, so it has no figure; use its table() or its rows"
-            )
+            raise Netsm4Error(f"{self.name} is a table and has no figure; use its table() or rows")
         with styled(math=False):
             figure = PaperFigure()
             self.draw(figure)
         return figure
-
-    def cites(self, files: Collection[str]) -> bool:
-        """Tell whether any row comes from these files, such as a user's `evidence.given`."""
-        return citations.cites_any("\n".join(set(self.origins)), files)
 
     @property
     def description(self) -> str:
@@ -148,22 +145,17 @@ class Exhibit:
         suffixes = ("csv", "pdf", "png") if self.draw else ("csv", "tex")
         return [f"{self.name}.{suffix}" for suffix in suffixes]
 
-    @cached_property
-    def pictures(self) -> dict[str, bytes]:
-        """Render the figure as `png` and as `pdf`."""
-        figure = self._laid_out()
-        return {suffix: _rendered(figure, suffix) for suffix in _METADATA}
-
-    def _laid_out(self) -> Figure:
-        """Lay the figure out once. A layout engine would draw it once more for each file."""
-        figure = self.figure()
-        with styled(math=False):
+    def pictures(self, *suffixes: str) -> dict[str, bytes]:
+        """Render the figure in these formats. A layout engine would lay it out anew for each."""
+        figure, files = self.figure(), {suffix: io.BytesIO() for suffix in suffixes}
+        with styled(math=False), rc_context({"figure.constrained_layout.use": False}):
             figure.set_dpi(rcParams["savefig.dpi"])  # Letters are not equally wide at every size.
             if engine := figure.get_layout_engine():
                 engine.execute(figure)
-        with rc_context({"figure.constrained_layout.use": False, "figure.autolayout": False}):
             figure.set_layout_engine(None)
-        return figure
+            for suffix, file in files.items():
+                figure.savefig(file, format=suffix, metadata=_METADATA[suffix])
+        return {suffix: file.getvalue() for suffix, file in files.items()}
 
     def contents(self) -> dict[str, str | bytes]:
         """Return each file by its name: the rows as CSV, and the pictures or a LaTeX table."""
@@ -171,7 +163,7 @@ class Exhibit:
         if self.draw is None:
             found["tex"] = tables.latex(self.rows, self.name, f"{self.title}. {self.caption}")
         else:
-            found |= self.pictures
+            found |= self.pictures(*_METADATA)
         return {f"{self.name}.{suffix}": content for suffix, content in found.items()}
 
     def save(self, folder: Paths) -> None:
@@ -184,9 +176,9 @@ class Exhibit:
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, str], dict[str, Any]]:
         if self.draw is None:
             return {"text/html": tables.html(self.rows, caption=self.title)}, {}
-        figure = self._laid_out()
-        picture = base64.b64encode(_rendered(figure, "png")).decode("ascii")
-        shown = {"width": round(135 * figure.get_figwidth()), "alt": self.description}
+        png = self.pictures("png")["png"]
+        picture, pixels = base64.b64encode(png).decode("ascii"), imread(io.BytesIO(png)).shape[1]
+        shown = {"width": round(_ON_A_SCREEN * pixels), "alt": self.description}
         return {"image/png": picture, "text/plain": self.description}, {"image/png": shown}
 
 
@@ -195,6 +187,9 @@ Maker = Callable[..., Exhibit]
 
 class Section(list[Maker]):
     """The functions that make the exhibits of one section of the report, in order."""
+
+    def __init__(self, heading: str) -> None:
+        self.heading = heading
 
     def add(self, title: str, caption: str, modelled: str = "") -> Callable[[Maker], Maker]:
         """List a function, whose exhibit gets these words and its name, with - for _.
@@ -226,10 +221,8 @@ def tabled(points: pd.DataFrame, *columns: str, note: str = "") -> Exhibit:
 
     `note` is the part of its caption that depends on the data.
     """
-    varying = [
-        c for c in (*series.PLACES, "input_ports") if c in points and points[c].nunique() > 1
-    ]
-    shown = [*columns, "source", *varying]
+    conditions = points.filter([*series.PLACES, "input_ports"])
+    shown = [*columns, "source", *conditions.columns[conditions.nunique() > 1]]
     if bars := sorted({kind for kind in points.get("bars", ()) if kind and pd.notna(kind)}):
         shown += ["trials", "low", "high", *["bars"] * (len(bars) > 1)]
         note += f" A point is the mean of its trials. Error bars: {', or '.join(bars)}."
@@ -246,17 +239,10 @@ def drawn(
 ) -> Exhibit:
     """Make a figure of `y` against `x`, with these further columns. `how` goes to its `Chart`."""
     chart = Chart(series.in_order(points, x), x, y, **how)
-    if (count := chart.chosen()["name"].nunique()) > MOST_SERIES:
+    if (many := chart.chosen()["name"].nunique()) > MOST_SERIES:
         raise Crowded(
-            f"there are {count} series, and a figure holds at most {MOST_SERIES}; analyze fewer "
+            f"there are {many} series, and a figure holds at most {MOST_SERIES}; analyze fewer "
             "files at once, or give --column NAME=note for a column that is only a remark"
         )
     table = tabled(chart.points, "program", x, y, "source", *columns, note=note)
     return replace(table, draw=chart.draw, chart=chart)
-
-
-def _rendered(figure: Figure, suffix: str) -> bytes:
-    content = io.BytesIO()
-    with styled(math=False), rc_context({"figure.constrained_layout.use": False}):
-        figure.savefig(content, format=suffix, metadata=_METADATA[suffix])
-    return content.getvalue()

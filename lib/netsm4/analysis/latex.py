@@ -2,12 +2,9 @@
 
 import textwrap
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TypeVar
+from collections.abc import Collection, Iterator
 
-T = TypeVar("T")
+import pandas as pd
 
 # A page holds this much of a table in \small, which is 9 pt in most papers. On a page with a single
 # narrow column, such as that of the class article, the widest table shrinks to about 7 pt.
@@ -36,32 +33,21 @@ _CONTINUED = r"  \addtocounter{table}{-1}\caption[]{(continued)}\smallskip"
 _STACKED = r"\providecommand\stacked[3]{\begin{tabular}[#1]{@{}#2@{}}#3\end{tabular}}"
 
 
-@dataclass(frozen=True)
-class Column:
-    heading: str
-    cells: Sequence[str]
-    numeric: bool
-
-    @cached_property
-    def letters(self) -> int:
-        """Count the letters of the widest line, once the heading and long cells are wrapped."""
-        return min(max(map(len, [*self.cells, *self.heading.split()])), _WRAP_LETTERS)
-
-    def lines(self, cell: str) -> list[str]:
-        return [cell] if len(cell) <= self.letters else textwrap.wrap(cell, self.letters)
-
-
-def table(columns: Sequence[Column], label: str, caption: str) -> str:
+def table(cells: pd.DataFrame, numeric: Collection[str], label: str, caption: str) -> str:
     """Write a float for each page of rows, and for each set of columns that fits across a page."""
-    parts = [columns]
-    if sum(map(_width, columns)) > _PAGE_LETTERS:
-        numbers = Column("Row", [str(nth + 1) for nth in range(len(columns[0].cells))], True)
-        room = _PAGE_LETTERS - _width(numbers) - _width(columns[0])
-        parts = [[numbers, columns[0], *part] for part in _batches(columns[1:], _width, room)]
+    (first, *rest), parts = cells.columns, [list(cells.columns)]
+    cells = cells.assign(Row=[str(nth + 1) for nth in range(len(cells))])
+    longest = {name: max(map(len, [*cells[name], *name.split()])) for name in cells.columns}
+    letters = pd.Series(longest).clip(upper=_WRAP_LETTERS)
+    widths = letters + 2  # The space between two columns is as wide as two letters.
+    if (width := widths[parts[0]].sum()) > _PAGE_LETTERS:
+        room = _PAGE_LETTERS - widths[["Row", first]].sum() - widths[rest].max()
+        sets = widths[rest].groupby(widths[rest].cumsum() // room)
+        parts = [["Row", first, *columns.index] for _, columns in sets]
     lines = [r"% Needs \usepackage{graphicx}.", _STACKED]
-    for nth, tabular in enumerate(tabular for part in parts for tabular in _tabulars(part)):
+    for nth, tabular in enumerate(t for p in parts for t in _tabulars(cells[p], letters, numeric)):
         title = [_CONTINUED] if nth else titled(text(caption), f"tab:{label}")
-        lines += floating([*title, _FITTED, *tabular], sum(map(_width, columns)))
+        lines += floating([*title, _FITTED, *tabular], width)
         lines += [r"\clearpage"] * (nth % 10 == 9)  # LaTeX holds only a few dozen waiting floats.
     return document(lines)
 
@@ -96,33 +82,18 @@ def _letter(letter: str) -> str:
     return rf"\protect\anyletter{{{letter}}}{{{ord(letter):04X}}}"
 
 
-def _tabulars(columns: Sequence[Column]) -> Iterator[list[str]]:
-    """Yield the lines of a tabular for each page of rows."""
-    sides = "".join("r" if column.numeric else "l" for column in columns)
+def _tabulars(cells: pd.DataFrame, letters: pd.Series, numeric: Collection[str]) -> Iterator[list]:
+    """Yield the lines of a tabular for each page of rows. Each column has that many `letters`."""
+    sides = {name: "r" if name in (*numeric, "Row") else "l" for name in cells.columns}
 
-    def line(row: Sequence[list[str]], anchor: str = "t") -> str:
-        stacks = (
-            (side, r"\\".join(map(text, cell))) for side, cell in zip(sides, row, strict=True)
-        )
-        cells = (rf"\stacked{{{anchor}}}{{{s}}}{{{c}}}" if r"\\" in c else c for s, c in stacks)
-        return "    " + " & ".join(cells) + r" \\"
+    def cell(words: str, name: str, anchor: str = "t") -> str:
+        stack = r"\\".join(map(text, textwrap.wrap(words, letters[name])))
+        return rf"\stacked{{{anchor}}}{{{sides[name]}}}{{{stack}}}" if r"\\" in stack else stack
 
-    head = line([column.lines(column.heading) for column in columns], "b")
-    rows = list(zip(*(map(column.lines, column.cells) for column in columns), strict=True))
-    for page in _batches(rows, lambda row: max(map(len, row)), _PAGE_LINES):
-        body = [r"    \hline", head, r"    \hline", *map(line, page), r"    \hline"]
-        yield [rf"  \begin{{tabular}}{{{sides}}}", *body, r"  \end{tabular}}"]
-
-
-def _width(column: Column) -> int:
-    return column.letters + 2  # The space between two columns is as wide as two letters.
-
-
-def _batches(items: Sequence[T], size: Callable[[T], int], room: int) -> Iterator[list[T]]:
-    batch: list[T] = []
-    for item in items:
-        if batch and sum(map(size, [*batch, item])) > room:
-            yield batch
-            batch = []
-        batch.append(item)
-    yield batch
+    rows = pd.DataFrame({name: cells[name].apply(cell, name=name) for name in sides})
+    heights = rows.map(lambda stack: stack.count(r"\\") + 1).max(axis="columns")
+    head = [cell(name, name, "b") for name in sides]
+    for _, page in rows.groupby(heights.cumsum() // _PAGE_LINES):
+        top, *body = ("    " + " & ".join(row) + r" \\" for row in (head, *page.to_numpy()))
+        ruled = [r"    \hline", top, r"    \hline", *body, r"    \hline"]
+        yield [rf"  \begin{{tabular}}{{{''.join(sides.values())}}}", *ruled, r"  \end{tabular}}"]

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from markupsafe import Markup
 
 from netsm4 import __version__
-from netsm4.analysis import raw_rows, tables
+from netsm4.analysis import figures, raw_rows, tables
 from netsm4.analysis.claims import GROUPS, HEADLINES, PAPERS
 from netsm4.analysis.claims.verdicts import NEEDS_HARDWARE
 from netsm4.analysis.exhibit import Exhibit
@@ -20,16 +21,10 @@ if TYPE_CHECKING:
 
 Row = Mapping[Any, Any]
 
-# A group of exhibits has a page of its own if its heading is here, and else is on the front page.
-TITLES = {
-    "index": "Front page",
-    "claims": "All claims",
-    "designs": "Our designs",
-    "relatives": "Related papers",
-    "model": "The model and its assumptions",
-    "lists": "All results",
-    "data": "The data",
-}
+# These sections have a page of their own, which is named after their module.
+_MODULES = ("designs", "relatives", "model", "lists")
+_APART = {name: getattr(figures, name).SECTION.heading for name in _MODULES}
+TITLES = {"index": "Front page", "claims": "All claims", **_APART, "data": "The data"}
 
 _ONLY_IN_CSV = ["id", "within_aim"]  # these repeat other columns, for scripts
 _BOUNDS = ("at least", "at most", "below", "above")
@@ -41,7 +36,7 @@ _SINGULAR = {"passes": "pass", "entries": "entry"} | {
 def markdown_pages(report: "Report", raw: RawRows) -> dict[str, str]:
     """Write each page by its name: about the user's rows if there are any, or else the paper."""
     claims = _claims(report)
-    apart = {name: title for name, title in TITLES.items() if title in report.sections}
+    apart = {name: title for name, title in _APART.items() if title in report.sections}
     groups = [
         (title, [claims[c.id] for c in group if c.id in claims]) for title, _, group in GROUPS
     ]
@@ -72,11 +67,10 @@ def markdown_pages(report: "Report", raw: RawRows) -> dict[str, str]:
 
 def html_pages(markdown: Mapping[str, str], beside: Mapping[str, str]) -> dict[str, str]:
     """Turn the pages into HTML that runs no script. `beside` has the titles of further pages."""
-    menu = {name: TITLES[name] for name in markdown} | dict(beside)
-    return {
-        f"{name}.html": rendered("page.html.j2", name=name, menu=menu, body=as_html(text, menu))
-        for name, text in markdown.items()
-    }
+    titles = {name: TITLES[name] for name in markdown} | dict(beside)
+    menu = {f"{name}.html": title for name, title in titles.items()}
+    page = partial(rendered, "page.html.j2", menu=menu)
+    return {f"{n}.html": page(title=titles[n], body=as_html(markdown[n], titles)) for n in markdown}
 
 
 def raw_pages(report: "Report", raw: RawRows) -> dict[str, str]:

@@ -1,13 +1,16 @@
 """Pair each encrypted RDMA result with the unencrypted ("clear") run of the same setup."""
 
 from collections.abc import Mapping
+from operator import itemgetter
 from typing import Any
 
 import pandas as pd
 
+from netsm4.analysis import summaries
+from netsm4.analysis.builds import marked_in_setup
 from netsm4.model.ports import wire_bits
 from netsm4.records.formats import SPREAD, own_columns
-from netsm4.records.reading import stacked
+from netsm4.records.reading import Records
 
 Row = Mapping[Any, Any]
 
@@ -19,7 +22,7 @@ _MOST_OF_CLEAR = 1.1  # Two runs that both fill a link differ by less than this.
 ROCE_PAYLOAD_BYTES, PATH_MTU = 12 + 4, 256
 _UDP_FRAME_BYTES = 14 + 20 + 8
 
-_PLACE = ("source", "link_gbps", "bytes", "chip", "port_gbps")
+_place = itemgetter("source", "link_gbps", "bytes", "chip", "port_gbps")
 
 
 def one_way(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
@@ -33,46 +36,31 @@ def one_way(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     ]
 
 
-def with_clear(points: pd.DataFrame, value: str) -> pd.DataFrame:
-    """Return the encrypted points, each with the clear run's `value` in the column `clear`.
+def rdma_points(records: Records, value: str) -> pd.DataFrame:
+    """Return the points of `gbps` or `rtt_us`. An encrypted one has its clear run as `baseline`.
 
-    `baseline` holds that run's whole row. `unusable` says why a pair tests no claim, and `blamed`
-    cites the rows that show it.
+    `unusable` says why a pair tests no claim, and `blamed` cites the rows that show it.
     """
-    in_clear = points["program"] == "clear"
-    shared = ["run", "test", "latency_at", *own_columns(points)]
-    baselines: dict[tuple, list[Row]] = {}
-    for row in points[in_clear].to_dict("records"):
-        baselines.setdefault(tuple(row[name] for name in _PLACE), []).append(row)
-    pairs = []
-    for row in points[~in_clear].to_dict("records"):
-        clear = _baseline(row, baselines.get(tuple(row[name] for name in _PLACE), []), shared)
-        why = "no unencrypted run has the same setup, link and message size"
-        found = (
-            _compared(row, clear, value) if clear else {"unusable": why, "blamed": row["origin"]}
-        )
-        pairs.append({str(name): cell for name, cell in row.items()} | found)
-    return pd.DataFrame(pairs, columns=[*points, "clear", "baseline", "unusable", "blamed"])
+    points = summaries.rdma(records["rdma"], value)
+    # The model gives a rate even to a program that drops RoCE's short packets.
+    drops = points["program"].map(roce_dropped(records["carried"])) > 0
+    points = marked_in_setup(points, drops & (points["source"] == "modelled"), "drops ACKs")
+    rows, shared = points.to_dict("records"), ["run", "test", "latency_at", *own_columns(points)]
+    in_clear: dict[tuple, list[Row]] = {}
+    for row in (row for row in rows if row["program"] == "clear"):
+        in_clear.setdefault(_place(row), []).append(row)
+    pairs = [_pair(row, in_clear.get(_place(row), []), shared, value) for row in rows]
+    found = pd.DataFrame(pairs, columns=["baseline", "overhead_us", "unusable", "blamed"])
+    return points.join(found.astype({"overhead_us": float}))
 
 
-def deciding_rates(pairs: pd.DataFrame) -> pd.DataFrame:
-    """Return the usable pair with the highest rate on each link, which the verdict rests on."""
-    usable = pairs[pairs["unusable"] == ""].sort_values("gbps", kind="stable")
-    return usable.drop_duplicates(["source", "program", "setup", "link_gbps"], keep="last")
+def best_rates(points: pd.DataFrame) -> pd.DataFrame:
+    """Keep each series' highest rate on each link, from a usable pair if it has one.
 
-
-def reported(pairs: pd.DataFrame, value: str = "rtt_us") -> pd.DataFrame:
-    """Choose the pairs that get a warning if they test no claim.
-
-    Short messages seldom fill a link, so a run over many sizes is named only if none of them does.
+    Short messages seldom fill a link, so the verdict and the warnings rest on these alone.
     """
-    rows, run = (
-        pairs.sort_values(value, ascending=False),
-        ["source", "program", "setup", "link_gbps"],
-    )
-    lacking = rows["clear"].isna() | (value == "gbps")
-    tested = (rows["unusable"] == "").groupby([rows[name] for name in run]).transform("any")
-    return stacked([rows[~lacking], rows[lacking & ~tested.astype(bool)].drop_duplicates(run)])
+    ranked = points.assign(usable=points["unusable"] == "").sort_values(["usable", "gbps"])
+    return ranked.drop_duplicates(["source", "program", "setup", "link_gbps"], keep="last")
 
 
 def roce_dropped(carried: pd.DataFrame) -> dict[str, float]:
@@ -82,17 +70,18 @@ def roce_dropped(carried: pd.DataFrame) -> dict[str, float]:
     return {str(name): 1 - done / offered for name, offered, done in sums.itertuples() if offered}
 
 
-def _baseline(row: Row, candidates: list[Row], shared: list[str]) -> Row | None:
+def _pair(row: Row, candidates: list[Row], shared: list[str], value: str) -> tuple:
     """Choose the clear run that agrees in most conditions, and contradicts none that it states."""
+    if row["program"] == "clear":
+        return None, None, "", ""
     fitting = [one for one in candidates if all(one[name] in ("", row[name]) for name in shared)]
     # Clear traffic does not loop, so its loop ports matter only to choose among several.
     ranked = [*shared, "loop_ports"]
-    return max(fitting, key=lambda one: [one[name] == row[name] for name in ranked], default=None)
-
-
-def _compared(row: Row, clear: Row, value: str) -> dict[str, Any]:
+    clear = max(fitting, key=lambda one: [one[name] == row[name] for name in ranked], default=None)
     unusable, blamed = "", row
-    if value == "rtt_us" and row[value] <= clear[value]:
+    if clear is None:
+        unusable = "no unencrypted run has the same setup, link and message size"
+    elif value == "rtt_us" and row[value] <= clear[value]:
         unusable = (
             f"the encrypted round trip of {row[value]:g} µs is no longer than the unencrypted one "
             f"of {clear[value]:g} µs (is the column encrypted swapped?)"
@@ -103,14 +92,10 @@ def _compared(row: Row, clear: Row, value: str) -> dict[str, Any]:
             f"{clear[value]:g} Gbps (is the column encrypted swapped?)"
         )
     elif value == "gbps" and clear[value] < FILLED_PERCENT / 100 * _most_gbps(row):
-        blamed = clear
-        unusable = (
-            f"the unencrypted run does not fill the link, with {clear[value]:g} of "
-            f"{row['link_gbps']:g} Gbps"
-        )
-    origin = f"{row['origin']}\n{clear['origin']}"
-    found = {"clear": clear[value], "baseline": clear, "origin": origin}
-    return found | {"unusable": unusable, "blamed": blamed["origin"]}
+        rate = f"{clear[value]:g} of {row['link_gbps']:g} Gbps"
+        unusable, blamed = f"the unencrypted run does not fill the link, with {rate}", clear
+    added = row[value] - clear[value] if clear and value == "rtt_us" and not unusable else None
+    return clear, added, unusable, blamed["origin"]
 
 
 def _most_gbps(row: Row) -> float:

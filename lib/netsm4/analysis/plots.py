@@ -1,8 +1,7 @@
-"""Draw points on one pair of axes. A colour stands for a system, and a mark for a source."""
+"""Draw points on one pair of axes. A colour stands for a series, and a mark for a source."""
 
-import math
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import cycle
 from typing import Any
@@ -13,9 +12,7 @@ from matplotlib import rc_context, rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
-from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from netsm4.analysis import builds, latex, series
@@ -43,33 +40,31 @@ class PaperFigure(Figure):
             super().savefig(*arguments, **options)
 
     def set_size_inches(self, *arguments: Any, **options: Any) -> None:
+        before = self.get_figwidth()
         super().set_size_inches(*arguments, **options)
-        if self._keys and self.legends:
+        if self._keys and self.legends and self.get_figwidth() != before:
             self._place_legends()
 
     def add_legends(self, below: Marks, above: Marks) -> None:
         """Put legends below and above the axes, and make the figure taller by their height."""
         self._keys = (below, above)
-        width, height = self.get_size_inches()
-        super().set_size_inches(width, height + 0.125 * self._place_legends())
+        self._place_legends()
+        pixels = sum(legend.get_window_extent().height for legend in self.legends)
+        self.set_figheight(self.get_figheight() + pixels / self.dpi)
 
-    def _place_legends(self) -> int:
-        """Give each legend as many columns as fit, and return how many lines they take."""
+    def _place_legends(self) -> None:
+        """Give each legend as many columns as fit."""
         self.legends.clear()
-        inches, lines = self.get_figwidth(), 0
+        letters = int(15 * self.get_figwidth())
         with styled(math=False):
-            font = FontProperties(size=rcParams["legend.fontsize"])
             for marks, side in zip(self._keys, ("lower", "upper"), strict=True):
-                texts = [textwrap.fill(text, int(15 * inches), max_lines=3) for text in marks]
-                widths = [_width(text, font) + 3.9 * font.get_size() for text in texts]
-                columns = len(texts)
-                while columns > 1 and sum(map(max, np.array_split(widths, columns))) > 71 * inches:
-                    columns -= 1
-                if columns:
-                    place: Any = f"outside {side} center"
-                    self.legend(marks.values(), texts, loc=place, ncols=columns)
-                    lines += math.ceil(sum(text.count("\n") + 1 for text in texts) / columns)
-        return lines
+                texts = [textwrap.fill(text, letters, max_lines=3) for text in marks]
+                place: Any = f"outside {side} center"
+                for columns in range(min(len(texts), 4), 0, -1):
+                    legend = self.legend(marks.values(), texts, loc=place, ncols=columns)
+                    if columns == 1 or legend.get_window_extent().width < 0.97 * self.bbox.width:
+                        break
+                    legend.remove()
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +98,7 @@ class Chart:
         figure.add_legends(systems, sources | self.reference(axes))
 
     def plot(
-        self, axes: Axes, points: pd.DataFrame, kind: str, colours: dict[str, str]
+        self, axes: Axes, points: pd.DataFrame, kind: str, colours: Iterable[str]
     ) -> tuple[Marks, Marks]:
         """Draw the chosen points, and return the legend's marks for systems and for sources."""
         if kind not in _KINDS:
@@ -113,9 +108,9 @@ class Chart:
         slots = kind == "bars" or self.x == "program"
         points = self._in_slots(axes, points) if slots else self._on_a_scale(axes, points)
         systems: Marks = {}
-        for name, pen in _pens(colours).items():
+        pens = zip(colours, cycle(_MARKERS), cycle(_DASHES))
+        for (_, alike), pen in zip(points.groupby("name", sort=False), pens, strict=False):
             # The paper's values come last, so that the legend shows a line or a filled mark.
-            alike = points[points["name"] == name]
             alike = alike.sort_values("source", key=lambda sources: sources == "published")
             for _, rows in alike.groupby(["system", "source", "details"], sort=False):
                 mark = self._series(axes, rows.sort_values("at"), kind, pen)
@@ -221,25 +216,13 @@ def _source_marks(axes: Axes, points: pd.DataFrame, kind: str) -> Marks:
     return marks
 
 
-def _own_colours(points: pd.DataFrame) -> dict[str, str]:
-    """Give each series its design's colour, unless another design or measurement has taken it."""
-    colours, spare = {}, cycle(SPARE_COLOURS)
-    owners: dict[tuple[str, bool], Any] = {}
-    for name, rows in points.groupby("name", sort=False):
-        design, measured = builds.design_of(rows["program"].iloc[0]), "measured" in set(rows.source)
-        colour, owner = look(design).colour, name if measured else design
-        free = colour and owners.setdefault((colour, measured), owner) == owner
-        colours[str(name)] = colour if free else next(spare)
+def _own_colours(points: pd.DataFrame) -> list[str]:
+    """Give each series its design's colour, or a spare one if an earlier series has taken that."""
+    colours, spare = list[str](), cycle(SPARE_COLOURS)
+    for program in points.drop_duplicates("name")["program"]:
+        own = look(builds.design_of(program)).colour
+        colours.append(own if own and own not in colours else next(spare))
     return colours
-
-
-def _pens(colours: dict[str, str]) -> dict[str, Pen]:
-    """Give each series a marker and a dash. Where series share a colour, dashes tell them apart."""
-    pens, used = {}, list(colours.values())
-    for nth, (name, colour) in enumerate(colours.items()):
-        dash = used[:nth].count(colour) if len(set(used)) < len(used) else nth
-        pens[name] = colour, _MARKERS[nth % len(_MARKERS)], _DASHES[dash % len(_DASHES)]
-    return pens
 
 
 def _as_text(words: str) -> str:
@@ -247,11 +230,6 @@ def _as_text(words: str) -> str:
     if rcParams["text.usetex"]:
         return "\n".join(map(latex.text, words.splitlines()))
     return words.replace("$", r"\$") if rcParams["text.parse_math"] else words
-
-
-def _width(text: str, font: FontProperties) -> float:
-    measure = text_to_path.get_text_width_height_descent
-    return max((measure(line, font, ismath=False)[0] for line in text.splitlines()), default=0)
 
 
 def _plain_numbers(axis: Any) -> None:

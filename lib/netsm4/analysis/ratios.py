@@ -69,8 +69,8 @@ def gains(evidence: Evidence, baseline: str) -> Exhibit:
         "in latency is an improvement. The interval is the 95% confidence interval of the ratio, "
         "and ~ means that the spread of the trials supports no difference."
     )
-    table = tabled(points, "program", *shown)
-    return replace(table, name="gains", title=f"Gain over {label}", caption=caption)
+    exhibit = tabled(points, "program", *shown)
+    return replace(exhibit, name="gains", title=f"Gain over {label}", caption=caption)
 
 
 def pairs(before: pd.DataFrame, after: pd.DataFrame, result: str, *same: str) -> pd.DataFrame:

@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import count
+from itertools import count, islice
 from pathlib import PurePath
 from typing import Any
 
@@ -40,8 +40,9 @@ class RawRows:
             )
             text = self.copies[address] = _without_formulas(sheet)
             lines = ["", *text.split("\n")]
-            self._files[name] = {"name": name, "lines": lines, "header": lines[sheet.header_line]}
-        self._peaks = {(peak.file, peak.line): peak for peak in evidence.trials.itertuples()}
+            self._files[name] = {"lines": lines, "header": lines[sheet.header_line], "peaks": {}}
+        for peak in evidence.trials.to_dict("records"):
+            self._files[peak["file"]]["peaks"][peak["line"]] = peak
         self._means: dict[str, list[tuple]] = {}
         for table, (result, unit) in RESULTS.items():
             for origin, each, mean in getattr(evidence, table)[["origin", "each", result]].values:
@@ -54,15 +55,16 @@ class RawRows:
             for anchor, values, citation in points
             if citation
         ]
-        shared = {"addresses": self.addresses, "most": MOST_LINES}
-        text = rendered("raw_rows.html.j2", title=title, back=back, sections=sections, **shared)
+        values = {"menu": {f"../{back}": "Back to the report"}, "addresses": self.addresses}
+        text = rendered("raw_rows.html.j2", title=title, most=MOST_LINES, points=sections, **values)
         return {f"{FOLDER}/{name}.html": text}
 
     def _excerpts(self, citation: str) -> Iterator[dict[str, Any]]:
-        for name, numbers in citations.parsed(citation).items():
-            peaks = {n: self._peaks[name, n] for n in numbers if (name, n) in self._peaks}
-            found = {"numbers": numbers, "runs": citations.runs(numbers), "peaks": peaks}
-            yield self._files[name] | found
+        for name, runs in citations.by_file(citation).items():
+            numbers = list(islice(citations.lines(runs), MOST_LINES + 1))
+            peaks = self._files[name]["peaks"]
+            own = {n: peaks[n] for n in citations.lines(runs) if n in peaks} if peaks else {}
+            yield self._files[name] | {"name": name, "numbers": numbers, "runs": runs, "peaks": own}
 
 
 def _addresses(name: str) -> Iterator[str]:

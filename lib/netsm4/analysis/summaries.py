@@ -1,6 +1,8 @@
 """Reduce grouped rows to points: the mean over trials, its spread, and where it came from."""
 
 import re
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,8 @@ from netsm4.analysis import citations
 from netsm4.analysis.builds import marked_in_setup
 from netsm4.errors import Netsm4Error
 from netsm4.model.ports import SM4_SPLIT
+from netsm4.programs.as_published import SUFFIX
+from netsm4.programs.common.wire import SWITCH_IDS
 from netsm4.records.cells import FLAGS
 from netsm4.records.formats import OWN, SPREAD, conditions, own_columns, renaming
 from netsm4.records.grouping import tells_apart
@@ -21,6 +25,8 @@ MOST_POINTS = 20_000
 _FREEDOMS = np.array([1, 2, 3, 4, 5, 6, 8, 10, 15, 30, np.inf])
 _T_95 = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.306, 2.228, 2.131, 2.042, 1.960)
 _TOO_MANY_STAGES = re.compile(r"\w+ supports up to (\d+) stages, using (\d+)")
+_REFUSED = "A larger count was refused: {}."
+_EVERY_ID = "That is one key for each of our switch ids, so it is not a limit of the chip."
 # The columns that say where a point lies, by which figures and claims choose their rows.
 _PLACE = (
     *("program", "source", "target", "payload_bytes", "loop_ports"),
@@ -85,16 +91,12 @@ def latencies(samples: pd.DataFrame) -> pd.DataFrame:
     pooled = rows.groupby(keys, dropna=False)["latency_us"]
     trials = rows.groupby([*keys, "trial"], dropna=False)[["latency_us", "trials", *SPREAD]].mean()
     points = _mean(trials.reset_index(), keys, "latency_us").assign(
-        median_us=pooled.median(), p99_us=pooled.quantile(0.99), samples=pooled.size()
+        median_us=pooled.median(),
+        p99_us=pooled.quantile(0.99),
+        samples=pooled.size(),
+        each_sample=_values(pooled),
     )
     return _labelled(_cited(points, rows), keys)
-
-
-def samples(rows: pd.DataFrame, points: pd.DataFrame) -> pd.DataFrame:
-    """Return each latency sample in microseconds, with the conditions and setup of its point."""
-    keys = conditions("latency", rows)
-    found = rows[[*keys, "trial"]].assign(latency_us=rows["latency_ns"] / 1e3)
-    return found.merge(points[[*keys, "setup", "given"]], on=keys)
 
 
 def rdma(results: pd.DataFrame, value: str) -> pd.DataFrame:
@@ -118,17 +120,22 @@ def builds(kind: str, rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def most_keys(tried: pd.DataFrame) -> pd.DataFrame:
-    """Find the largest count that worked, the most that is still `possible`, and its `limit`."""
+    """Find the largest count that worked, the most that is still `possible`, and a `note`."""
     keys = [key for key in conditions("keys", tried) if not _PROVENANCE.fullmatch(key)]
     rows = tried.sort_values("keys", kind="stable")
-    refused = rows[["compiled", "accepted"]].map(lambda text: FLAGS.get(text.casefold()) is False)
-    refused, alike = refused.any(axis="columns"), [rows[key] for key in keys]
-    above = rows[["limit"]].mask(rows[["limit"]] == "").assign(most=rows["keys"][refused] - 1)
+    answers = rows[["compiled", "accepted"]].map(lambda text: FLAGS.get(text.casefold()) is False)
+    refused, alike = answers.any(axis="columns"), [rows[key] for key in keys]
+    limits = rows["limit"][rows["limit"] != ""].map(plain_refusal)
+    above = pd.DataFrame({"limit": limits, "most": rows["keys"][refused] - 1}, rows.index)
     above = above.groupby(alike, dropna=False).bfill()
     # A count that was tried and accepted, with nothing refused, is not known to be the most.
     unrefused = rows["keys"].where((rows["accepted"] == "") | above["limit"].notna(), np.inf)
-    rows["limit"] = above["limit"].fillna("").map(plain_refusal)
     rows["possible"] = above["most"].fillna(unrefused)
+    notes = above["limit"].map(lambda limit: "" if pd.isna(limit) else _REFUSED.format(limit))
+    notes = notes.mask(np.isinf(rows["possible"]), "No larger count was tried.")
+    # An as-published build has no key epochs, so it can use only one key for each switch id.
+    every_id = rows["program"].str.endswith(SUFFIX) & (rows["keys"] == len(SWITCH_IDS))
+    rows["note"] = rows["note"].where(rows["note"] != "", notes.mask(every_id, _EVERY_ID))
     found = _cited(rows[~refused].drop_duplicates(keys, keep="last").set_index(keys), rows)
     return builds("keys", found.drop(columns="possible")).assign(possible=found["possible"])
 
@@ -154,28 +161,24 @@ def _mean(trials: pd.DataFrame, keys: list[str], value: str) -> pd.DataFrame:
     stated = pd.DataFrame(np.nan, found.index, [*SPREAD, "trials"])
     if "std" in trials:
         stated = groups[list(stated)].first().where(alone, axis="index")
-    count, std = (
-        stated["trials"].fillna(found["size"]).astype(int),
-        found["std"].fillna(stated["std"]),
-    )
+    count = stated["trials"].fillna(found["size"]).astype(int)
+    std = found["std"].fillna(stated["std"])
     half = stated["ci"].fillna((std / np.sqrt(count) * t_95(count - 1)).where(count > 1, std))
-    low, high = (
-        stated["low"].fillna((mean - half).clip(lower=0)),
-        stated["high"].fillna(mean + half),
-    )
+    low = stated["low"].fillna((mean - half).clip(lower=0))
+    high = stated["high"].fillna(mean + half)
     bars = np.select(
         [stated[["low", "high", "ci"]].notna().any(axis="columns"), half.isna(), count > 1],
         ["the file's own interval", "", "95% confidence interval"],
         "standard deviation",
     )
-    least, most = (
-        found["min"].mask(alone, low.fillna(mean)),
-        found["max"].mask(alone, high.fillna(mean)),
-    )
-    by_point = trials[value].to_numpy()[groups.ngroup().argsort(kind="stable")]
-    each = [tuple(values) for values in np.split(by_point, found["size"].cumsum().to_numpy())[:-1]]
+    least = found["min"].mask(alone, low.fillna(mean))
+    most = found["max"].mask(alone, high.fillna(mean))
     spread = {"low": low, "high": high, "bars": bars, "std": std, "least": least, "most": most}
-    return pd.DataFrame({value: mean, "trials": count, "each": each, **spread})
+    return pd.DataFrame({value: mean, "trials": count, "each": _values(groups[value]), **spread})
+
+
+def _values(groups: Iterable[tuple[Any, pd.Series]]) -> list[Any]:
+    return [values.tolist() for _, values in groups]
 
 
 def _cited(points: pd.DataFrame, raw: pd.DataFrame) -> pd.DataFrame:

@@ -77,11 +77,8 @@ def number(value: float) -> str:
 
 def latex(rows: pd.DataFrame, label: str, caption: str) -> str:
     """Write all the rows as LaTeX that needs no package but graphicx."""
-    shown = cells(rows)
-    columns = [
-        tex.Column(heading(str(name)), shown[name].tolist(), _numeric(rows[name])) for name in shown
-    ]
-    return tex.table(columns, label, caption)
+    numeric = [heading(name) for name in rows.columns if _numeric(rows[name])]
+    return tex.table(cells(rows).rename(columns=heading), numeric, label, caption)
 
 
 def html(rows: pd.DataFrame, links: Sequence[str] = (), caption: str = "") -> str:

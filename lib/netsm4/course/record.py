@@ -38,7 +38,8 @@ def modelled_files() -> dict[str, str]:
 
 def record_data() -> None:
     """Make data/modelled again, and from it the README's figure and the manual's tables."""
-    from netsm4.analysis import figures, read_evidence
+    from netsm4.analysis import read_evidence
+    from netsm4.analysis.figures.paper import fig7a
     from netsm4.course import manual_tables
 
     docs = DATA.parent / "docs"
@@ -48,7 +49,7 @@ def record_data() -> None:
         write_text(DATA / "modelled" / name, text)
     evidence = read_evidence()
     with replacing(docs / "fig7a.png") as draft:
-        draft.write_bytes(figures.fig7a(evidence).pictures["png"])
+        draft.write_bytes(fig7a(evidence).pictures("png")["png"])
     for page in manual_tables.pages():
         write_text(page, manual_tables.refreshed(page.read_text(encoding="utf-8"), evidence))
     print(DATA / "modelled", docs, sep="\n")

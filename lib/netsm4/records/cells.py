@@ -44,8 +44,8 @@ def typed_frame(sheet: Sheet, cells: pd.DataFrame, form: Format) -> pd.DataFrame
                 line, shown = cells.index[codes == code][0], repr(text[:40]) if text else "empty"
                 raise sheet.error(line, f"{name} is {shown}, {fault}") from None
         has_gaps = column.may_be_empty and column.default is None
-        found = pd.Series(values, dtype=np.float64 if has_gaps else _DTYPES.get(column.type, str))
-        typed[name] = (found if column.scale == 1 else (found * column.scale).round(9)).array[codes]
+        dtype = np.float64 if has_gaps else _DTYPES.get(column.type, str)
+        typed[name] = pd.Series(values, dtype=dtype).array[codes]
     frame = pd.DataFrame(typed).assign(file=sheet.name, line=cells.index.astype(np.int64), run="")
     if form.one_of:
         empty = frame[list(form.one_of)].isna().all(axis="columns")
@@ -97,7 +97,8 @@ def read_cell(text: str, column: Column, proved: set[str], separator: str) -> An
             return column.default
         raise ValueError("but every row needs it; fill it in or remove the row")
     if column.type in NUMERIC:
-        return numerals.parse(text, column, proved, separator)
+        value = numerals.parse(text, column, proved, separator)
+        return value if column.scale == 1 else round(value * column.scale, 9)
     if column.type == "flag":
         if text.casefold() not in FLAGS:
             raise ValueError("which is neither true nor false; write one of those")

@@ -54,7 +54,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Format:
-    """One kind of table. `results` names what was found; other columns give the conditions."""
+    """One kind of table. `results` names what was found, with the main result first."""
 
     kind: str
     columns: tuple[Column, ...]
@@ -79,26 +79,21 @@ class Format:
         return lacking
 
 
-def unit_of(heading: str) -> str | None:
-    """Return the unit of time or rate that a plain heading ends with."""
+def unit_of(heading: str) -> str:
+    """Return the unit of time or rate that a plain heading ends with, if any."""
     last = heading.rpartition("_")[2]
-    return last if any(last in sizes for sizes in _UNITS) else None
+    return last if any(last in sizes for sizes in _UNITS) else ""
 
 
 def _spellings(column: Column) -> Iterator[tuple[str, Column]]:
+    """Yield each heading of a column, with the column as it is read under that heading."""
     for heading in (column.name, *column.aliases):
         yield heading, column
-        ours = unit_of(heading) or ""
+        ours = unit_of(heading)
         for sizes in (sizes for sizes in _UNITS if ours in sizes):
             for unit in sizes.keys() - {ours}:
-                scale = sizes[unit] / sizes[ours]
-                yield heading.removesuffix(ours) + unit, _in_unit(column, unit, scale)
-
-
-def _in_unit(column: Column, unit: str, scale: float) -> Column:
-    default = column.default / scale if isinstance(column.default, float) else column.default
-    written = (unit, unit.replace("u", "μ"))
-    return replace(column, units=written, scale=scale, default=default)
+                units, scale = (unit, unit.replace("u", "μ")), sizes[unit] / sizes[ours]
+                yield heading.removesuffix(ours) + unit, replace(column, units=units, scale=scale)
 
 
 def plain_heading(heading: str) -> str:
@@ -176,7 +171,7 @@ _FORMATS = (
         "sweep",
         (_PROGRAM, _PAYLOAD, _LOOP_PORTS, _TRIAL, _pps("offered_pps"), _pps("received_pps"))
         + (Column("saturated", "flag").optional(True), *_SETTING),
-        results=("offered_pps", "received_pps", "saturated", "gbps"),
+        results=("received_pps", "offered_pps", "saturated", "gbps"),
     ),
     Format(
         "rdma",
@@ -184,7 +179,7 @@ _FORMATS = (
         + (replace(_PAYLOAD, name="bytes", aliases=("message_b",)), _TRIAL, _GBPS)
         + (Column("rtt_us", "number", units=("us", "μs")).optional(),)
         + (_PROGRAM.optional(""), _LOOP_PORTS.optional(), *_notes("test"), *_SPREAD, *_SETTING),
-        results=("gbps", "rtt_us"),
+        results=("rtt_us", "gbps"),
         one_of=("gbps", "rtt_us"),
     ),
     Format(

@@ -23,8 +23,7 @@ def possible_rows(kind: str, rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str
     """Return the grouped rows that may be true, and a warning for each of the others."""
     if kind not in _CHECKS:
         return rows, []
-    elsewhere = [name for name in rows["program"].unique() if name.startswith(NOT_IN_A_SWITCH)]
-    checked = rows.assign(in_switch=~rows["program"].isin(elsewhere))
+    checked = rows.assign(in_switch=~rows["program"].str.startswith(NOT_IN_A_SWITCH))
     if kind == "sweep":
         checked["pps"] = rows["received_pps"]
     if "pps" in checked:

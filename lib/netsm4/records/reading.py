@@ -22,14 +22,8 @@ from netsm4.records.formats import (
 from netsm4.records.sheets import Sheet, in_long_form, read_cells, with_header
 from netsm4.records.sources import Data, sources
 
-# Results that would be lost if they were taken for a user's own column.
-_TELLING = {
-    "received_pps": "sweep",
-    "gbps": "throughput",
-    "latency_ns": "latency",
-    "rtt_us": "rdma",
-    "sram": "resources",
-}
+# The first result of each of these kinds would be lost if it were taken for a user's own column.
+_MAIN_KINDS = ("sweep", "throughput", "latency", "rdma", "resources")
 _BARE_SAMPLES = (
     "these are numbers with no heading, so say what they are: for example, --set program=NAME "
     "--set payload_bytes=64 --column value=latency_ns (in Python, settings={...} and columns={...})"
@@ -125,9 +119,9 @@ def _format_of(sheet: Sheet, headings: list[str]) -> Format:
     form = next((form for form in FORMATS.values() if not form.missing(headings)), None)
     if form is None:
         raise sheet.error(sheet.header_line, _what_is_missing(sheet, headings))
-    for result, kind in _TELLING.items():
-        if result in FORMATS[kind].named(headings) and result not in form.results:
-            lacking = FORMATS[kind].missing(headings)
+    for other in (FORMATS[kind] for kind in _MAIN_KINDS):
+        if (result := other.results[0]) in other.named(headings) and result not in form.results:
+            lacking = other.missing(headings)
             beside = f"{result} stands beside {form.kind} results; give it a file of its own"
             raise sheet.error(sheet.header_line, _lack(lacking, headings) if lacking else beside)
     names = Counter(form.by_heading[h].name if h in form.by_heading else h for h in headings)
@@ -140,12 +134,8 @@ def _format_of(sheet: Sheet, headings: list[str]) -> Format:
 
 def _what_is_missing(sheet: Sheet, headings: list[str]) -> str:
     """Name what the nearest format lacks, of those formats whose results the sheet has."""
-
-    def nearness(form: Format) -> int:
-        return len(form.missing([])) - 2 * len(form.missing(headings))
-
     if meant := formats_with(headings):
-        return _lack(max(meant, key=nearness).missing(headings), headings)
+        return _lack(min((form.missing(headings) for form in meant), key=len), headings)
     if not sheet.header_line:
         return _BARE_SAMPLES
     return (

@@ -94,10 +94,11 @@ def read_cells(sheet: Sheet, settings: Mapping[str, object]) -> pd.DataFrame:
     cells = pd.DataFrame({at: flat[at::width] for at in range(width)}, lines, dtype=object)
     # Empty margins have no heading, and nor have the row numbers that pandas and R write first.
     for at in (at for at, heading in enumerate(sheet.headings) if not heading):
-        filled = [(line, text) for line, text in cells.pop(at).items() if text.strip()]
+        filled = [(line, text) for line, text in zip(lines, cells[at], strict=True) if text.strip()]
         if filled and (at or not all(text.isdigit() for _, text in filled)):
             line, text = filled[0]
             raise sheet.error(line, f"{text[:40]!r} is under no heading; name column {at + 1}")
+        del cells[at]
     present = {_KNOWN.get(heading, heading) for heading in sheet.headings}
     added = {plain_heading(name): str(value) for name, value in settings.items()}
     lacking = {
@@ -133,7 +134,7 @@ def in_long_form(sheet: Sheet, cells: pd.DataFrame, result: str) -> pd.DataFrame
     for at, label in labels.items():
         check_unit(cells.columns[at], result)
         filled = [text.strip().casefold() not in NOTHING for text in cells.iloc[:, at]]
-        parts.append(kept.assign(**{holder: label, result: cells.iloc[:, at]}).loc[filled])
+        parts.append(kept.assign(**{result: cells.iloc[:, at]}).assign(**{holder: label})[filled])
     return pd.concat(parts or [cells])
 
 

@@ -13,12 +13,6 @@ _SWAMPED = 0.5  # A step that loses more than this is far past the peak.
 _PLATEAU = 0.02  # Received rates within this share of each other are level.
 
 
-def losses(sweep: pd.DataFrame) -> pd.Series:
-    """Return the share of its packets that each step lost."""
-    offered = sweep["offered_pps"]
-    return (1 - sweep["received_pps"] / offered).where(offered > 0).clip(lower=0).round(9)
-
-
 def trials(sweep: pd.DataFrame) -> pd.DataFrame:
     """Return one row for each trial of each point, with the file and line of its peak.
 
@@ -30,7 +24,8 @@ def trials(sweep: pd.DataFrame) -> pd.DataFrame:
     rows = sweep.sort_values("offered_pps", kind="stable", ignore_index=True)
     repeated = rows.groupby([*keys, "offered_pps"], dropna=False)["received_pps"]
     rows["received_pps"] = repeated.transform("mean")
-    received, loss = rows["received_pps"], losses(rows)
+    received, offered = rows["received_pps"], rows["offered_pps"]
+    loss = (1 - received / offered).where(offered > 0).clip(lower=0).round(9)
     rows = rows.assign(_loss=loss, _lossless=received.where(loss <= ALLOWED_LOSS))
     groups = rows.groupby(keys, dropna=False)
     # Loss that is as large at the lowest rate as at the highest does not come from a full port.
@@ -38,22 +33,19 @@ def trials(sweep: pd.DataFrame) -> pd.DataFrame:
     floor = groups["_loss"].transform("first").where(several, _BACKGROUND_LOSS - ALLOWED_LOSS)
     overloaded = groups["_loss"].transform("last") - floor > ALLOWED_LOSS
     # Full loop ports deliver less as more is offered, so the peak may lie below the lowest rate.
-    later = received.where(rows["offered_pps"] > groups["offered_pps"].transform("first"))
+    later = received.where(offered > groups["offered_pps"].transform("first"))
     second = later.groupby(groups.ngroup()).transform("first")
     level = second >= groups["received_pps"].transform("first") * (1 - _PLATEAU)
     swamped = (groups["_loss"].transform("first") > _SWAMPED) & ~level
     gbps_per_pps = rows["payload_bytes"] * 8 / 1e9
     lossless = groups["_lossless"].transform("max")
-    found = rows[keys].assign(
+    found = rows[[*keys, "cap", "file", "line"]].assign(
         pps=received,
         gbps=received * gbps_per_pps,
         lossless_pps=lossless,
         lossless_gbps=lossless * gbps_per_pps,
         saturated=overloaded & ~swamped & groups["saturated"].transform("any"),
         swamped=swamped,
-        cap=rows["cap"],
-        file=rows["file"],
-        line=rows["line"],
     )
     return found.loc[groups["received_pps"].idxmax()].reset_index(drop=True)
 

@@ -1,7 +1,5 @@
 """CSVs that are the same on every run and system, and whose text stays text in a spreadsheet."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -31,18 +29,13 @@ def write_csv(
 
 def csv_text(rows: Rows, columns: Sequence[str] | None = None) -> str:
     """Return the text that `write_csv` would write."""
-    table: list[Mapping[Any, Any]] = list(
-        rows.to_dict("records") if isinstance(rows, pd.DataFrame) else rows
+    table = pd.DataFrame(rows if isinstance(rows, pd.DataFrame) else list(rows), dtype=object)
+    texts = (
+        (table.reindex(columns=list(columns)) if columns else table)
+        .map(_cell)
+        .rename(columns=_cell)
     )
-    if columns is None and isinstance(rows, pd.DataFrame):
-        columns = list(rows.columns)
-    elif columns is None:
-        columns = list(dict.fromkeys(name for row in table for name in row))
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_cell, columns))
-    writer.writerows([_cell(row.get(name)) for name in columns] for row in table)
-    return text.getvalue()
+    return texts.to_csv(index=False, lineterminator="\n")
 
 
 def guarded(text: str) -> str:

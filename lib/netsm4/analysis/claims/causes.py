@@ -27,9 +27,7 @@ _IDLE_EGRESS = (
 
 # The causes are listed by design and by column of the resource table.
 CAUSES: dict[str, dict[str, str]] = {
-    "sm4-4x2": _SM4,
-    "sm4-2x2": _SM4,
-    "sm4-1x2": _SM4,
+    **dict.fromkeys(("sm4-4x2", "sm4-2x2", "sm4-1x2"), _SM4),
     "sm4-4x1": _SM4
     | {
         "sram": "Our build holds 1,024 keys like the other three, which needs twice as many rows "

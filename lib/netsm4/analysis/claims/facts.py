@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import pandas as pd
 
 from netsm4.analysis import builds
 from netsm4.analysis.claims.scenarios import NOMINAL, Scenario
-from netsm4.analysis.claims.spans import UNKNOWN, Span, combined
+from netsm4.analysis.claims.spans import UNKNOWN, Span, combined, every
 from netsm4.analysis.evidence import STALE, Evidence
 from netsm4.analysis.exhibit import Skipped
 from netsm4.model.parameters import FRONT_GBPS
@@ -46,6 +47,11 @@ class Trail:
     setups: list[str] = field(default_factory=list)  # those that the first look-up found
     untested: str = ""  # why the result cannot decide the claim, whatever its value
     unknown: str = ""  # what gives the result a range, if more trials would not narrow it
+
+    @property
+    def points(self) -> list[Row]:
+        """List the rows, and the unencrypted run of each that has one."""
+        return [*self.rows, *(row["baseline"] for row in self.rows if "baseline" in row)]
 
 
 @dataclass(frozen=True)
@@ -81,7 +87,7 @@ class Facts:
 
     def number(self, name: str) -> float:
         """Return the published number of that id."""
-        self.trail.cited.append(self.evidence.number_origin(name))
+        self.trail.cited.append(self.evidence.numbers.origin[name])
         return self.evidence.number(name)
 
     def rates(self, design: str, loop_ports: int | None = 1, unit: str = "gbps") -> Series:
@@ -134,6 +140,11 @@ class Facts:
                 self.trail.missing.append(f"the {one.name} at {_sizes(lacking)}")
         self.trail.rows[:] = [row for row in self.trail.rows if row["payload_bytes"] in sizes]
         return {size: [one.values.get(size, UNKNOWN) for one in series] for size in sizes}
+
+    def fall(self, *series: Series, sizes: Sequence[int] = _PAPERS_SIZES) -> Span:
+        """Say whether each series falls as the payload grows."""
+        curves = zip(*self.at_each_size(*series, sizes=sizes).values(), strict=True)
+        return every(first > later for curve in curves for first, later in combinations(curve, 2))
 
     def rows(self, table: str, design: str, **equal: Any) -> list[Row]:
         """Return this source's rows of a design, on the papers' kind of switch."""

@@ -7,7 +7,7 @@ from netsm4.analysis.claims.facts import Facts, Row
 from netsm4.analysis.claims.rules import BELOW, BY_MODEL, LATENCY, RATE_PERCENT, Claim, yes_or_no
 from netsm4.analysis.claims.spans import UNKNOWN, Span, combined
 from netsm4.analysis.exhibit import Skipped
-from netsm4.analysis.pairing import deciding_rates, roce_dropped
+from netsm4.analysis.pairing import best_rates, roce_dropped
 from netsm4.model.latency import round_trip_ns
 
 # Only the paper's design, or rows that name no program, can test the paper's claims.
@@ -52,13 +52,13 @@ def _mark_as_another_design(facts: Facts, design: str, dropped: float) -> None:
 
 def _overhead(facts: Facts, designs: tuple[str, ...] = _THE_PAPERS + _OURS) -> Span:
     """The paper names no message size, so the smallest stands for it."""
-    pairs = _pairs(facts, "round_trip_pairs", "round trips", designs)
+    pairs = _pairs(facts, "round_trips", "round trips", designs)
     first = min(pairs, key=lambda row: (row["bytes"], -row["link_gbps"]))
     if facts.source == "measured":
         facts.trail.rows[:] = [first]
         facts.note(f"It is judged at the smallest message size, {first['bytes']:g} B.")
         return Span.of_point(first, "rtt_us") - Span.of_point(first["baseline"], "rtt_us")
-    added = [row["rtt_us"] - row["clear"] for row in pairs]
+    added = [row["overhead_us"] for row in pairs]
     facts.trail.unknown = (
         f"The time added depends on the message size, which the paper does not give: "
         f"{min(added):.3g} µs for {first['bytes']:g} B, and {max(added):.3g} µs for "
@@ -73,7 +73,7 @@ def _overhead(facts: Facts, designs: tuple[str, ...] = _THE_PAPERS + _OURS) -> S
         group = counted.cost("sm4-4x2", 64)
         least = (round_trip_ns(group, group) - round_trip_ns()) / 1e3
         facts.note(f"The paper's design would add {least:.3g} µs for 64 B each way.")
-    return Span.between(first["rtt_us"] - first["clear"], min(added), max(added))
+    return Span.between(first["overhead_us"], min(added), max(added))
 
 
 def _overhead_of_the_papers_design(facts: Facts) -> Span | float:
@@ -86,10 +86,10 @@ def _overhead_of_the_papers_design(facts: Facts) -> Span | float:
 
 def _fills_the_link(facts: Facts) -> Span:
     """Judge each link with the message size and the loop ports that gave its highest rate."""
-    pairs = _pairs(facts, "rate_pairs", "rates", _THE_PAPERS + _OURS)
-    best = facts.trail.rows[:] = list(deciding_rates(pd.DataFrame(pairs)).to_dict("records"))
+    pairs = _pairs(facts, "rdma_rates", "rates", _THE_PAPERS + _OURS)
+    best = facts.trail.rows[:] = list(best_rates(pd.DataFrame(pairs)).to_dict("records"))
     shares = [Span.of_point(row, "gbps") / Span.of_point(row["baseline"], "gbps") for row in best]
-    tried = facts.rows("rate_pairs", best[0]["program"], setup=best[0]["setup"])
+    tried = facts.rows("rdma_rates", best[0]["program"], setup=best[0]["setup"])
     for link in sorted({row["link_gbps"] for row in tried} - {row["link_gbps"] for row in best}):
         facts.trail.missing.append(f"an unencrypted run that fills the link of {link:g} Gbps")
         shares.append(UNKNOWN)

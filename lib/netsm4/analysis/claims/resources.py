@@ -11,7 +11,7 @@ from netsm4.analysis.claims.facts import Facts
 from netsm4.analysis.claims.rules import BY_COMPILER, COUNT, SHARE, Claim, yes_or_no
 from netsm4.analysis.claims.spans import Span, every
 from netsm4.analysis.figures.choosing import BASELINES, PAPER, SHARES
-from netsm4.analysis.figures.shared import FILLS_THE_IDS, PHV_BY_BITS, TABLES, fills_the_ids
+from netsm4.analysis.figures.shared import PHV_BY_BITS, TABLES
 from netsm4.analysis.style import look
 from netsm4.programs.builds import WITH_SWITCH
 
@@ -77,9 +77,7 @@ def _keys(facts: Facts, design: str) -> Span:
         return Span.between(1, 1, math.inf)
     most = facts.take(facts.rows("keys", design), f"keys of {design}")[0]
     keys, possible = most["keys"], most["possible"]
-    refusal = f" A larger count was refused: {most['limit']}." * bool(most["limit"])
-    facts.note(f"{most['program']} holds {keys:,} key{'s' * (keys != 1)}.{refusal}")
-    facts.note(FILLS_THE_IDS * fills_the_ids(most))
+    facts.note(f"{most['program']} holds {keys:,} key{'s' * (keys != 1)}. {most['note']}".strip())
     if possible > keys:
         untried = f"above {keys:,}" + f" and below {possible + 1:,.0f}" * (possible < math.inf)
         facts.trail.unknown = f"No count {untried} was tried for {most['program']}."

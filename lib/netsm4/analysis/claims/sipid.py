@@ -1,14 +1,13 @@
 """SipID's claims."""
 
 from functools import partial
-from itertools import combinations
 
 from netsm4.analysis.claims import rules
 from netsm4.analysis.claims.aes import INTERNAL_PORTS
 from netsm4.analysis.claims.facts import Facts
 from netsm4.analysis.claims.resources import table_row
 from netsm4.analysis.claims.rules import BY_ARITHMETIC, BY_EMULATION, COUNT, RATE, Claim, yes_or_no
-from netsm4.analysis.claims.spans import Span, every
+from netsm4.analysis.claims.spans import Span
 from netsm4.analysis.figures.choosing import SHARES
 from netsm4.ciphers.siphash import State, halfsiphash_state, sipid_state
 from netsm4.ciphers.sm4 import rotl
@@ -44,11 +43,6 @@ def _rate(facts: Facts, size: int, program: str = "sipid") -> Span:
 def _follows_the_formulas(facts: Facts) -> bool:
     both = all(facts.loops("sipid", size) == size / 4 / 2 for size in _SIZES)
     return both and all(facts.loops("sipid-ingress", size) == size / 4 + 1 for size in _SIZES)
-
-
-def _falls(facts: Facts) -> Span:
-    rates = facts.at_each_size(facts.rates("sipid", 2, "mpps"), sizes=_SIZES).values()
-    return every(shorter > longer for (shorter,), (longer,) in combinations(rates, 2))
 
 
 def _one_loop_bound(facts: Facts) -> float:
@@ -93,7 +87,10 @@ CLAIMS = (
         "for ingress alone.",
         assumes=INTERNAL_PORTS,
     ),
-    yes_or_no("sipid.falls", "4", "The hash rate falls as the input grows", rules.BY_MODEL, _falls),
+    yes_or_no(
+        "sipid.falls", "4", "The hash rate falls as the input grows",
+        rules.BY_MODEL, lambda f: f.fall(f.rates("sipid", 2, "mpps"), sizes=_SIZES),
+    ),
     *table_row("sipid.table5.ingress", "sipid-ingress", SHARES),
     *table_row("sipid.table5.both", "sipid", SHARES),
 )  # fmt: skip

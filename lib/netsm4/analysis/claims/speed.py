@@ -1,10 +1,10 @@
 """NET-SM4's claims on loops, throughput and latency."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
+from operator import gt, lt
 
 import numpy as np
 
@@ -82,19 +82,9 @@ def _largest_payload(facts: Facts) -> float:
     return largest
 
 
-def _first_is_highest(facts: Facts, series: list[Series]) -> Span:
+def _first_beats(facts: Facts, series: Iterable[Series], better: Callable = gt) -> Span:
     rows = facts.at_each_size(*series).values()
-    return every(first > other for first, *others in rows for other in others)
-
-
-def _lowest_latency(facts: Facts) -> Span:
-    rows = facts.at_each_size(*map(facts.latencies, PAPER)).values()
-    return every(other > first for first, *others in rows for other in others)
-
-
-def _falls(facts: Facts, series: list[Series]) -> Span:
-    curves = zip(*facts.at_each_size(*series).values(), strict=True)
-    return every(earlier > later for curve in curves for earlier, later in combinations(curve, 2))
+    return every(better(first, other) for first, *others in rows for other in others)
 
 
 def _three_systems(facts: Facts) -> list[Series]:
@@ -207,11 +197,11 @@ CLAIMS = (
     yes_or_no(
         "sm4.fastest", "IV-A",
         "On one loop port, NET-SM4 is faster than P4-ChaCha and P4-AES at every payload size",
-        BY_MODEL, lambda f: _first_is_highest(f, _three_systems(f)), assumes=_AES,
+        BY_MODEL, lambda f: _first_beats(f, _three_systems(f)), assumes=_AES,
     ),
     yes_or_no(
         "sm4.all_fall", "IV-A", "NET-SM4, P4-ChaCha and P4-AES all slow down as the payload grows",
-        BY_MODEL, lambda f: _falls(f, _three_systems(f)), assumes=_AES,
+        BY_MODEL, lambda f: f.fall(*_three_systems(f)), assumes=_AES,
     ),
     Claim(
         "sm4.thirty_ports.gbps", "NET-SM4(4,2) reaches 214 Gbps on 30 loop ports",
@@ -225,7 +215,7 @@ CLAIMS = (
     yes_or_no(
         "sm4.fastest_at_peak", "IV-A",
         "With all ports in use, NET-SM4 is faster than P4-ChaCha at every payload size",
-        BY_MODEL, lambda f: _first_is_highest(f, _at_peak(f)),
+        BY_MODEL, lambda f: _first_beats(f, _at_peak(f)),
     ),
     yes_or_no(
         "sm4.linear", "IV-B", "Throughput grows in proportion to the loop ports, up to 30 of them",
@@ -234,7 +224,7 @@ CLAIMS = (
     yes_or_no(
         "sm4.best_configuration", "IV-B",
         "NET-SM4(4,2) is the fastest of the four configurations at every payload size",
-        BY_MODEL, lambda f: _first_is_highest(f, [f.rates(p) for p in PAPER]),
+        BY_MODEL, lambda f: _first_beats(f, [f.rates(p) for p in PAPER]),
     ),
     yes_or_no(
         "sm4.equal_throughput", "IV-B", "NET-SM4(2,2) and NET-SM4(4,1) have similar throughput",
@@ -242,7 +232,7 @@ CLAIMS = (
     ),
     yes_or_no(
         "sm4.configurations_fall", "IV-B", "All four configurations slow down as the payload grows",
-        BY_MODEL, lambda f: _falls(f, [f.rates(p) for p in PAPER]),
+        BY_MODEL, lambda f: f.fall(*map(f.rates, PAPER)),
     ),
     Claim(
         "sm4.ratio_4x2_to_4x1", "NET-SM4(4,2) has twice the throughput of NET-SM4(4,1)",
@@ -259,7 +249,7 @@ CLAIMS = (
     yes_or_no(
         "sm4.lowest_latency", "IV-B",
         "NET-SM4(4,2) has the lowest latency of the four configurations at every payload size",
-        BY_MODEL, _lowest_latency,
+        BY_MODEL, lambda f: _first_beats(f, map(f.latencies, PAPER), lt),
     ),
     yes_or_no(
         "sm4.equal_latency", "IV-B",

@@ -73,7 +73,7 @@ def verdict(claim: Claim, evidence: Evidence) -> dict[str, Any]:
     if claim.rule is not YES:
         name = claim.number or claim.id
         row |= {key: evidence.numbers.at[name, key] for key in ("section", "unit")}
-        published, cited = evidence.number(name), [evidence.number_origin(name)]
+        published, cited = evidence.number(name), [evidence.numbers.origin[name]]
     left_out: list[str] = []
     try:
         results = _from_strongest_source(claim, evidence, published, left_out)
@@ -89,7 +89,7 @@ def verdict(claim: Claim, evidence: Evidence) -> dict[str, Any]:
         row |= _found(result, row["verdict"])
         why = [reason, *result.facts.trail.notes, *_on_the_rows(result), _on_the_setups(results)]
         for trail in (one.facts.trail for one in results):
-            cited += [*trail.cited, *(used["origin"] for used in trail.rows)]
+            cited += [*trail.cited, *(used["origin"] for used in trail.points)]
     row["why"] = " ".join(filter(None, dict.fromkeys([*why, *left_out])))
     row["raw_rows"] = citations.joined(cited)
     touched = citations.cites_any(row["raw_rows"], evidence.given) or evidence.given and left_out
@@ -121,8 +121,7 @@ def _decide(result: _Result) -> tuple[str, str]:
 def _what_to_measure(trail: Trail) -> str:
     if trail.missing:
         return f"What is missing could change the answer. Measure {'; '.join(trail.missing)}."
-    points = [*trail.rows, *(row["baseline"] for row in trail.rows if "baseline" in row)]
-    scattered = (row for row in points if row.get("bars"))
+    scattered = (row for row in trail.points if row.get("bars"))
     row = min(scattered, key=lambda row: row["least"] / row["most"], default=None)
     if row is None:
         return "The rows that it is compared with are of several setups. Keep only one of them."

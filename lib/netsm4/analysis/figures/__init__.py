@@ -6,14 +6,7 @@ A module holds one section of the report. Its functions are also attributes of t
 from netsm4.analysis.figures import designs, lists, model, paper, relatives, yours
 from netsm4.analysis.ratios import gains as gains
 
-YOURS = "Your data"
-SECTIONS = {
-    YOURS: yours.SECTION,
-    "The NET-SM4 paper": paper.SECTION,
-    "Our designs": designs.SECTION,
-    "Related papers": relatives.SECTION,
-    "The model and its assumptions": model.SECTION,
-    "All results": lists.SECTION,
-}
+YOURS = yours.SECTION.heading
+SECTIONS = {m.SECTION.heading: m.SECTION for m in (yours, paper, designs, relatives, model, lists)}
 
 globals().update({make.__name__: make for section in SECTIONS.values() for make in section})

@@ -15,12 +15,7 @@ from netsm4.targets import TOFINO1
 PAPER = ("sm4-4x2", "sm4-2x2", "sm4-1x2", "sm4-4x1")
 BASELINES = ("chacha20", "aes-256")
 OURS = ("sm4-fast", "sm4-wide", "sm4-ctr")
-OF_EACH_PAPER = {
-    "sm4-4x2": "NET-SM4",
-    "aes-256": "P4-AES",
-    "chacha20": "P4-ChaCha",
-    "sipid": "SipID",
-}
+OF_EACH_PAPER = ("sm4-4x2", "aes-256", "chacha20", "sipid")
 SHARES = ("sram", "tcam", "vliw", "phv", "hash_units")
 
 RATE_ROWS = "throughput rows (program,payload_bytes,gbps, or a sweep)"

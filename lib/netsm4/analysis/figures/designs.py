@@ -13,7 +13,7 @@ from netsm4.programs.timed import is_timed
 from netsm4.records.reading import stacked
 from netsm4.targets import PER_STAGE, TOFINO2
 
-SECTION = Section()
+SECTION = Section("Our designs")
 _OURS = """sm4-fast and sm4-wide do more rounds in each pass through the chip, and sm4-ctr uses
 counter mode. All three are hardened: they have what a real network needs, such as a policy and key
 rotation. So they stand beside the hardened builds of the paper's designs."""
@@ -144,7 +144,7 @@ def rdma_throughput(evidence: Evidence) -> Exhibit:
     f"The round-trip time of an RDMA message through two switches. {RDMA}",
 )
 def rdma_latency(evidence: Evidence) -> Exhibit:
-    points = choosing.modelled(shared.round_trips(evidence), choosing.RDMA_ROWS.format("rtt_us"))
+    points = choosing.modelled(evidence.round_trips, choosing.RDMA_ROWS.format("rtt_us"))
     return drawn(points, "bytes", "rtt_us", "overhead_us", log=True)
 
 
@@ -195,7 +195,8 @@ def _fit(build: dict) -> str:
 
 def _esp(evidence: Evidence, points: pd.DataFrame, y: str, wanted: str) -> Exhibit:
     """Draw sm4-esp at each size and for each mix of sizes, beside the paper's design."""
-    mixes = evidence.as_read("mix").eval("latency_us = mean_latency_ns / 1000")
+    mixes = evidence.as_read("mix")
+    mixes["latency_us"] = mixes["mean_latency_ns"] / 1e3
     mixes = mixes.assign(payload_bytes=mixes["mean_bytes"], setup=mixes["mix"])
     rows = rows_of(
         choosing.unpublished(on_one_port(stacked([points, mixes]))), "sm4-esp", "sm4-4x2"

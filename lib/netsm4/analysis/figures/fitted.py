@@ -22,7 +22,7 @@ def assumptions(evidence: Evidence) -> pd.DataFrame:
     counted = choosing.required(evidence.loops.query(one_group), choosing.LOOP_ROWS)
     point, cost = next(choosing.costs(counted))
     rows = pd.DataFrame([*_net_sm4(evidence, cost), *_missed(evidence)], columns=_COLUMNS)
-    rows["origin"] = rows["id"].map(evidence.number_origin)
+    rows["origin"] = rows["id"].map(evidence.numbers.origin)
     rows.loc[rows["id"].str.startswith("sm4."), "origin"] += "\n" + point["origin"]
     if (short := rows.query("would_need > assumed")).empty:
         raise Skipped("no published result that the model falls short of")

@@ -11,7 +11,7 @@ from netsm4.analysis.plots import Chart
 from netsm4.model.parameters import INTERNAL_FRAME_BYTES
 from netsm4.records.reading import stacked
 
-SECTION = Section()
+SECTION = Section("All results")
 
 
 @SECTION.add(
@@ -68,7 +68,8 @@ def all_rdma(evidence: Evidence) -> Exhibit:
     P4-AES store keys in another way than the published programs do, so they test no claim.""",
 )
 def all_keys(evidence: Evidence) -> Exhibit:
-    return tabled(shared.key_counts(choosing.unpublished(evidence.keys)), "program", "keys", "note")
+    points = required(choosing.unpublished(evidence.keys), choosing.KEY_ROWS)
+    return tabled(points, "program", "keys", "note")
 
 
 @SECTION.add("Hardware resources of each build", f"{RESOURCES} {HARDENED}")

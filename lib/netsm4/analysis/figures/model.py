@@ -20,7 +20,7 @@ from netsm4.programs import SHIPPED
 from netsm4.programs.open_choices import CHOICES, choices_of
 from netsm4.records.reading import stacked
 
-SECTION = Section()
+SECTION = Section("The model and its assumptions")
 _WEAK = "held out, but not independent"
 _ROLES = {
     "held out": (BLUE, "o"),
@@ -75,7 +75,8 @@ def model_sweep(evidence: Evidence) -> Exhibit:
     checks = evidence.validation.set_index("quantity")["modelled"]
     if (saturation := checks.get("generator period at saturation")) is None:
         raise Skipped("no sweep of generator periods that reaches saturation")
-    sweep = evidence.as_read("periods").eval("latency_us = median_ns / 1000")
+    sweep = evidence.as_read("periods")
+    sweep["latency_us"] = sweep["median_ns"] / 1e3
     line = pd.DataFrame({"period_ns": [saturation, sweep["period_ns"].max()], "source": "modelled"})
     line["latency_us"] = checks["latency at the lightest load"] / 1e3
     line["origin"] = evidence.as_read("hardware").set_index("id")["origin"]["ascon"]
@@ -163,9 +164,8 @@ def would_have_to_be_true(evidence: Evidence) -> Exhibit:
     compiled only for our own choice.""",
 )
 def open_choices(evidence: Evidence) -> Exhibit:
-    made = {
-        paper: choices_of(SHIPPED[builds.as_published(d)]) for d, paper in OF_EACH_PAPER.items()
-    }
+    papers = zip(("NET-SM4", "P4-AES", "P4-ChaCha", "SipID"), OF_EACH_PAPER, strict=True)
+    made = {paper: choices_of(SHIPPED[builds.as_published(design)]) for paper, design in papers}
     points = pd.DataFrame(map(vars, CHOICES)).assign(
         paper=[", ".join(paper for paper in made if choice in made[paper]) for choice in CHOICES],
         moves=["rates and times" if choice.change else "resources" for choice in CHOICES],
@@ -200,4 +200,4 @@ def _origins(evidence: Evidence, ids: pd.Series) -> list[str]:
     """Cite a published rate's row and setup, or the whole sweep that a point is read from."""
     setups = evidence.as_read("hardware").set_index("id")["origin"]
     sweep = citations.joined([setups.get("ascon"), *evidence.as_read("periods")["origin"]])
-    return [f"{setups[n]}\n{evidence.number_origin(n)}" if n in setups else sweep for n in ids]
+    return [f"{setups[n]}\n{evidence.numbers.origin[n]}" if n in setups else sweep for n in ids]

@@ -17,7 +17,7 @@ from netsm4.analysis.tables import number
 from netsm4.model.ports import SM4_SPLIT
 from netsm4.records.reading import stacked
 
-SECTION = Section()
+SECTION = Section("The NET-SM4 paper")
 _COMPARED = ("sm4-4x2", *BASELINES)
 # The paper does not state these points outright, and a figure says so beside each.
 _REMARKS = {
@@ -116,7 +116,7 @@ def table2(evidence: Evidence) -> Exhibit:
 def fig8a(evidence: Evidence) -> Exhibit:
     points = required(_rdma_of_the_paper(evidence.rdma_rates), choosing.RDMA_ROWS.format("gbps"))
     if (x := _varying(points, "link_gbps", "bytes")) == "link_gbps":
-        points = _best_on_each_link(points, evidence.rate_pairs)
+        points = _best_on_each_link(points)
     sizes = " to ".join(dict.fromkeys(map(number, points["bytes"].agg(["min", "max"]))))
     note, columns = (
         f"The results are for messages of {sizes} B.",
@@ -132,11 +132,10 @@ def fig8a(evidence: Evidence) -> Exhibit:
     modelled=RDMA,
 )
 def fig8b(evidence: Evidence) -> Exhibit:
-    rows = _rdma_of_the_paper(shared.round_trips(evidence))
-    points = required(rows, choosing.RDMA_ROWS.format("rtt_us"))
+    points = required(_rdma_of_the_paper(evidence.round_trips), choosing.RDMA_ROWS.format("rtt_us"))
     overhead = evidence.number("sm4.rtt_overhead")
     stated: dict[str, Any] = {"program": "sm4-4x2", "source": "published", "overhead_us": overhead}
-    stated["origin"] = evidence.number_origin("sm4.rtt_overhead")
+    stated["origin"] = evidence.numbers.origin["sm4.rtt_overhead"]
     clear = points[points["program"] == "clear"].sort_values(["bytes", "rtt_us"])
     for first in clear.head(1).to_dict("records"):
         stated |= {name: first[name] for name in ("link_gbps", "bytes")}
@@ -148,7 +147,7 @@ def fig8b(evidence: Evidence) -> Exhibit:
 
 def _rates(evidence: Evidence, rows: pd.DataFrame, ports: str, *columns: str) -> Exhibit:
     points = required(rows, f"{choosing.RATE_ROWS} of these programs on {ports}")
-    remarks = {evidence.number_origin(name): text for name, text in _REMARKS.items()}
+    remarks = {evidence.numbers.origin[name]: text for name, text in _REMARKS.items()}
     if points["lossless_gbps"][points["source"] == "measured"].notna().any():
         columns += ("lossless_gbps",)
     points["remark"] = points["origin"].map(remarks)
@@ -156,7 +155,7 @@ def _rates(evidence: Evidence, rows: pd.DataFrame, ports: str, *columns: str) ->
 
 
 def _keys(rows: pd.DataFrame, log: bool = False) -> Exhibit:
-    points = shared.key_counts(rows)
+    points = required(rows, choosing.KEY_ROWS)
     at_least = (points["possible"] > points["keys"]) | (points["source"] == "compiler")
     at_most = (points["program"] == "aes-256") & (points["source"] == "published")
     signs = at_least.map({True: "≥", False: ""}).mask(at_most, "≤")
@@ -174,15 +173,11 @@ def _varying(points: pd.DataFrame, usual: str, other: str) -> str:
     return other if points[usual].nunique() == 1 < points[other].nunique() else usual
 
 
-def _best_on_each_link(points: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
-    """Keep each series' result that the verdict uses on each link, or else its highest."""
-    one, place = ["source", "program", "setup", "link_gbps"], ["source", "link_gbps", "bytes"]
-    deciding = pairing.deciding_rates(pairs)[[*one, "bytes", "gbps"]].assign(decides=True)
-    ranked = points.merge(deciding, "left").sort_values(["decides", "gbps"], ascending=False)
-    best = ranked[ranked["program"] != "clear"].drop_duplicates(one)
-    mates = ranked[ranked["program"] == "clear"].merge(best[place].drop_duplicates())
-    alone = pd.concat([mates, ranked[ranked["program"] == "clear"]]).drop_duplicates(one)
-    kept = pd.concat([best, mates, alone]).drop_duplicates([*one, "bytes", "gbps"])
-    measured = kept["bytes"].where(kept["source"] == "measured")
-    sizes = measured.map("{:,.0f} B".format, na_action="ignore")
-    return kept.assign(remark=sizes.where((kept["program"] != "clear") & (measured.nunique() > 1)))
+def _best_on_each_link(points: pd.DataFrame) -> pd.DataFrame:
+    """Keep the pairs that the verdict uses, and the best of each series that is in no pair."""
+    best = pairing.best_rates(points[points["program"] != "clear"])
+    mates = pd.DataFrame(best["baseline"].dropna().tolist())
+    clear = stacked([mates, pairing.best_rates(points[points["program"] == "clear"])])
+    sizes = best["bytes"][best["source"] == "measured"]
+    best["remark"] = sizes.map("{:,.0f} B".format) if sizes.nunique() > 1 else ""
+    return stacked([best, clear.drop_duplicates(["source", "setup", "link_gbps"])])

@@ -14,7 +14,7 @@ from netsm4.analysis.figures.sentences import RESOURCES
 from netsm4.analysis.style import KNOWN
 from netsm4.records.reading import stacked
 
-SECTION = Section()
+SECTION = Section("Related papers")
 AES = tuple(name for name in KNOWN if name.startswith("aes-") and not name.endswith("paper"))
 HASHES = ("sipid", "sipid-ingress", "halfsiphash", "halfsiphash-ingress")
 PRIMITIVES = tuple(name for name in KNOWN if name.startswith("nic-") and name != "nic-forward")
@@ -62,7 +62,7 @@ def aes_resources(evidence: Evidence) -> Exhibit:
     points["origin"] = points[["origin", "of"]].apply(citations.joined, axis="columns")
     bounds = {name: evidence.number(f"aes.{name}") for name in ("sram", "tables", "vliw")}
     stated = {"program": "aes-256", "source": "published", "setup": "upper bounds", **bounds}
-    stated["origin"] = citations.joined(evidence.number_origin(f"aes.{name}") for name in bounds)
+    stated["origin"] = citations.joined(evidence.numbers.origin[f"aes.{name}"] for name in bounds)
     points = series.in_order(stacked([points, pd.DataFrame([stated])]))
     return tabled(points, "program", *bounds, "tcam", "phv", "stages")
 
@@ -114,7 +114,6 @@ def chacha_throughput(evidence: Evidence) -> Exhibit:
 )
 def chacha_latency(evidence: Evidence) -> Exhibit:
     stated = evidence.numbers[evidence.numbers.index.str.startswith("primitives.latency_cut_")]
-    stated = stated.assign(origin=stated.index.map(evidence.number_origin), setup="")
     alike = ["payload_bytes", "source", "own_setup"]
     host = rows_of(evidence.latencies.query("latency_us > 0"), "host-enc")
     cuts = rows_of(evidence.latencies, *PRIMITIVES).merge(host, on=alike, suffixes=("", "_host"))

@@ -1,11 +1,10 @@
 """The tables and the modelled points that several exhibits share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import product
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from netsm4.analysis import builds, citations, series
@@ -15,28 +14,12 @@ from netsm4.analysis.figures import choosing
 from netsm4.analysis.figures.choosing import SHARES, required
 from netsm4.model.latency import latency_ns
 from netsm4.model.ports import SM4_SPLIT, throughput
-from netsm4.programs.common.wire import SWITCH_IDS
-from netsm4.records.reading import stacked
 from netsm4.targets import PER_STAGE, TOFINO1
 
 TABLES = TOFINO1.stages * PER_STAGE["tables"]  # that a pipe has room for
-FILLS_THE_IDS = "That is one key for each of our switch ids, so it is not a limit of the chip."
 # NET-SM4's own shares of the PHV are whole numbers of containers. These designs' are not, so they
 # are held against the share of bits, the other total that the compiler prints.
 PHV_BY_BITS = ("chacha20", "aes-256", "sipid", "sipid-ingress")
-
-
-def fills_the_ids(row: Mapping[Any, Any]) -> bool:
-    """Tell whether an as-published build, which has no key epochs, has a key for every id."""
-    return builds.is_as_published(row["program"]) and row["keys"] == len(SWITCH_IDS)
-
-
-def key_counts(rows: pd.DataFrame) -> pd.DataFrame:
-    """Give each count of keys a `note` that says what stopped a larger one."""
-    points = required(rows, choosing.KEY_ROWS)
-    notes = points["note"].where(points["note"] != "", points["limit"])
-    notes = notes.mask(np.isinf(points["possible"]) & (notes == ""), "No larger count was tried.")
-    return points.assign(note=notes.mask(points.apply(fills_the_ids, axis=1), FILLS_THE_IDS))
 
 
 def resource_table(rows: pd.DataFrame) -> Exhibit:
@@ -48,13 +31,6 @@ def resource_table(rows: pd.DataFrame) -> Exhibit:
     if not points["fits"].all():
         columns += ["fits", "reason"]
     return tabled(points, *columns)
-
-
-def round_trips(evidence: Evidence) -> pd.DataFrame:
-    """List the round trips. An encrypted one has its overhead over the same setup in clear."""
-    trips, pairs = evidence.round_trips, evidence.round_trip_pairs
-    added = (pairs["rtt_us"] - pairs["clear"]).where(pairs["unusable"] == "")
-    return stacked([trips[trips["program"] == "clear"], pairs.assign(overhead_us=added)])
 
 
 def overview(evidence: Evidence, counted: pd.DataFrame) -> pd.DataFrame:

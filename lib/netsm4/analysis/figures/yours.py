@@ -9,7 +9,7 @@ from netsm4.analysis.evidence import Evidence
 from netsm4.analysis.exhibit import Exhibit, Section, drawn, tabled
 from netsm4.analysis.figures.choosing import LATENCY_ROWS, RATE_ROWS, required
 
-SECTION = Section()
+SECTION = Section("Your data")
 _MOST_STEPS = 2000  # of one distribution; more could not be seen, and would swell a PDF
 
 
@@ -34,13 +34,15 @@ def latency_cdf(evidence: Evidence, payload_bytes: int | None = None) -> Exhibit
     if payload_bytes is not None:
         points = points[points["payload_bytes"] == payload_bytes]
     points = required(points, f"{LATENCY_ROWS} with several samples", "payload_bytes")
-    keys = ["program", "source", "setup", "payload_bytes", "loop_ports"]
     steps = []
-    for point, rows in evidence.samples.merge(points[keys]).groupby(keys):
-        values = np.sort(rows["latency_us"])
+    for point in points.to_dict("records"):
+        values = np.sort(point["each_sample"])
         counts = np.unique(np.linspace(0, len(values), _MOST_STEPS).round().astype(int))
+        series = {
+            k: point[k] for k in ("program", "source", "setup", "payload_bytes", "loop_ports")
+        }
         step = {"latency_us": values[(counts - 1).clip(0)], "share": counts / len(values)}
-        steps.append(pd.DataFrame(dict(zip(keys, point, strict=True)) | step))
+        steps.append(pd.DataFrame(series | step))
     figure = drawn(pd.concat(steps), "latency_us", "share")
     columns = ["program", "payload_bytes", "median_us", "p99_us", "samples"]
     summary = tabled(points.drop(columns="bars"), *columns)

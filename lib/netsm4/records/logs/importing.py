@@ -20,7 +20,7 @@ _TOOLS = {
     "TRex": trex,
     "testpmd": testpmd,
     "P4TG": p4tg,
-    "iperf3 --json": iperf3,
+    "iperf3": iperf3,
 }
 _RESULTS = ("offered_pps", "received_pps", "bytes", "gbps", "rtt_us")
 _SECONDS = Column("run_seconds", "number", units=("s",), positive=True)
@@ -53,9 +53,9 @@ def import_log(path: Paths, settings: Mapping[str, object] | None = None) -> Imp
     if len(tools) != 1:
         cause = f"holds output of {' and '.join(tools)}" if tools else "holds no results"
         raise Netsm4Error(f"{path}: {cause}; give the output of one of {', '.join(_TOOLS)}")
-    tool = tools[0].split()[0]
+    (tool,) = tools
     given = dict(_setting(name, str(value).strip()) for name, value in (settings or {}).items())
-    reader, log = _TOOLS[tools[0]], Log(path, text.rstrip().split("\n"), given)
+    reader, log = _TOOLS[tool], Log(path, text.rstrip().split("\n"), given)
     try:
         reader.read(log)
     except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
@@ -104,8 +104,6 @@ def _setting(name: str, text: str) -> tuple[str, Any]:
     known = (FORMATS[kind].by_heading.get(heading) for kind in ("sweep", "rdma", "throughput"))
     own = _SECONDS if heading == _SECONDS.name else Column(heading).optional("")
     column = next(filter(None, known), own)
-    if column.scale != 1:
-        raise Netsm4Error(f"--set {name} is in another unit; give it as {column.name}")
     try:
         return column.name, read_cell(bare([text], column)[0], column, set(), ",")
     except ValueError as fault:
