@@ -37,3 +37,9 @@ def test_another_setups_run_in_clear_is_no_baseline(run):
 def test_one_run_in_clear_serves_the_conditions_that_it_leaves_empty(run):
     run.write("r.csv", f"{TRIPS},keys", "100,no,64,1,4,", "100,yes,64,1,27,1", "100,yes,64,1,28,9")
     assert figures.fig8b(run.evidence()).rows["overhead_us"].dropna().tolist() == [23.4, 23, 24]
+
+
+def test_a_run_of_many_sizes_with_no_run_in_clear_gets_one_warning(run):
+    run.write("r.csv", TRIPS, *(f"100,yes,{2**n},1,27" for n in range(12)))
+    (warning,) = run.evidence().warnings
+    assert "r.csv:2: no unencrypted run" in warning

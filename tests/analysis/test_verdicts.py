@@ -178,6 +178,28 @@ def test_a_bound_on_keys_is_confirmed_only_if_more_were_refused(run, tried, verd
     assert run.verdict("aes.keys")["verdict"] == verdict
 
 
+@pytest.mark.parametrize(("refused", "verdict"), [(7, "confirmed"), (20, "needs hardware")])
+def test_a_bound_on_keys_stays_open_while_a_count_above_it_is_untried(run, refused, verdict):
+    run.write("k.csv", "program,keys,accepted", "aes-256,3,true", f"aes-256,{refused},false")
+    assert run.verdict("aes.keys")["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("refused", "verdict"), [(801, "confirmed"), (5000, "needs hardware")])
+def test_builds_are_ranked_by_keys_only_if_no_untried_count_could_reorder_them(
+    run, refused, verdict
+):
+    rows = ("sm4-4x2,4000,", "sm4-2x2,2000,", "sm4-1x2,2000,", "sm4-4x1,800,true")
+    run.write("k.csv", "program,keys,accepted", *rows, f"sm4-4x1,{refused},false")
+    assert run.verdict("sm4.keys_ranked")["verdict"] == verdict
+
+
+def test_counted_passes_of_two_setups_beside_a_modelled_peak_are_judged(run):
+    rows = (f"sm4-4x2,64,8,0,106,110,110,emulated,{lab}" for lab in "ab")
+    run.write("p.csv", f"{LOOPS},source,lab", *rows)
+    run.write("s.csv", f"{RATES},input_ports", "sm4-4x2,64,50,30,modelled,4")
+    assert run.verdict("sm4.thirty_ports.gbps")["verdict"] == "differs"
+
+
 def test_a_build_for_one_key_decides_no_claim(report):
     found = report.claims.rows.set_index("id")["verdict"]
     assert set(found[["chacha.keys", "aes.keys", "sm4.most_keys"]]) == {"needs hardware"}

@@ -83,6 +83,13 @@ def test_the_papers_figures_have_one_panel_and_the_papers_systems(report):
     }
 
 
+def test_no_two_entries_of_a_legend_look_alike(report):
+    for exhibit in (figures.esp, figures.esp_latency, figures.scaling, figures.rdma_throughput):
+        marks = exhibit(report.evidence).figure().legends[0].legend_handles
+        looks = [(m.get_color(), m.get_marker(), str(m._unscaled_dash_pattern)) for m in marks]
+        assert len(set(looks)) == len(looks) > 3, exhibit.__name__
+
+
 def test_every_modelled_sm4_build_is_in_some_figure(report):
     drawn = {name for one in report.exhibits if one.chart and one.draw for name in one.rows.program}
     modelled = report.evidence.rates.query("source == 'modelled'")["program"]

@@ -1,5 +1,7 @@
 """Raw CSVs as people save and type them."""
 
+import random
+
 import pytest
 
 from netsm4.errors import Netsm4Error
@@ -65,6 +67,24 @@ def test_a_file_saved_another_way_gives_the_same_rows(saved, text):
 )
 def test_a_number_is_read_when_its_column_or_its_file_settles_it(saved, text, column, values):
     assert list(read_file(saved(text))[1][column]) == values
+
+
+@pytest.mark.parametrize("thousands", ["", ".", ",", " ", "'", "\u202f"])
+def test_numbers_come_back_however_a_spreadsheet_groups_their_digits(saved, thousands):
+    draw = random.Random(thousands)
+    for mark in {".", ","} - {thousands}:
+        places = [2, *draw.choices(range(5), k=200)]  # The first number shows the decimal mark.
+        values = [round(10 ** draw.uniform(0, 9), n) for n in places]
+        marks = str.maketrans({",": thousands, ".": mark})
+        texts = (f"{v:,.{n}f}".translate(marks) for v, n in zip(values, places, strict=True))
+        path = saved(LATENCY + "".join(f"a;64;1;{text}\n" for text in texts))
+        assert list(read_file(path)[1]["latency_ns"]) == values
+
+
+@pytest.mark.parametrize("text", ["1.234.5", "1,234,5", "12,34,567", "1.234,567.8", "1_0", "10⁶"])
+def test_digits_in_groups_of_another_size_are_no_number(saved, text):
+    with pytest.raises(Netsm4Error, match="not a number"):
+        read_file(saved(f"{LATENCY}a;64;1;{text}\n"))
 
 
 @pytest.mark.parametrize(

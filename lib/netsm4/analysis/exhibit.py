@@ -5,7 +5,6 @@ import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import wraps
-from itertools import count
 from typing import Any
 
 import pandas as pd
@@ -77,7 +76,7 @@ class Exhibit:
             from matplotlib import pyplot
 
             ax = pyplot.figure(FigureClass=PaperFigure, layout="constrained").subplots()
-        colours = (f"C{nth}" for nth in count())
+        colours = [f"C{nth}" for nth in range(points["name"].nunique())]
         marks, sources = self.chart.plot(ax, points, kind or self.chart.kind, colours)
         if len(sources) > 1:  # If all points are of one source, the marks need no explaining.
             marks |= sources
@@ -239,9 +238,9 @@ def drawn(
 ) -> Exhibit:
     """Make a figure of `y` against `x`, with these further columns. `how` goes to its `Chart`."""
     chart = Chart(series.in_order(points, x), x, y, **how)
-    if (many := chart.chosen()["name"].nunique()) > MOST_SERIES:
+    if (count := chart.chosen()["name"].nunique()) > MOST_SERIES:
         raise Crowded(
-            f"there are {many} series, and a figure holds at most {MOST_SERIES}; analyze fewer "
+            f"there are {count} series, and a figure holds at most {MOST_SERIES}; analyze fewer "
             "files at once, or give --column NAME=note for a column that is only a remark"
         )
     table = tabled(chart.points, "program", x, y, "source", *columns, note=note)

@@ -38,8 +38,8 @@ def table(cells: pd.DataFrame, numeric: Collection[str], label: str, caption: st
     (first, *rest), parts = cells.columns, [list(cells.columns)]
     cells = cells.assign(Row=[str(nth + 1) for nth in range(len(cells))])
     longest = {name: max(map(len, [*cells[name], *name.split()])) for name in cells.columns}
-    letters = pd.Series(longest).clip(upper=_WRAP_LETTERS)
-    widths = letters + 2  # The space between two columns is as wide as two letters.
+    letters = {name: min(count, _WRAP_LETTERS) for name, count in longest.items()}
+    widths = pd.Series(letters) + 2  # The space between two columns is as wide as two letters.
     if (width := widths[parts[0]].sum()) > _PAGE_LETTERS:
         room = _PAGE_LETTERS - widths[["Row", first]].sum() - widths[rest].max()
         sets = widths[rest].groupby(widths[rest].cumsum() // room)
@@ -82,7 +82,7 @@ def _letter(letter: str) -> str:
     return rf"\protect\anyletter{{{letter}}}{{{ord(letter):04X}}}"
 
 
-def _tabulars(cells: pd.DataFrame, letters: pd.Series, numeric: Collection[str]) -> Iterator[list]:
+def _tabulars(cells: pd.DataFrame, letters: dict, numeric: Collection[str]) -> Iterator[list]:
     """Yield the lines of a tabular for each page of rows. Each column has that many `letters`."""
     sides = {name: "r" if name in (*numeric, "Row") else "l" for name in cells.columns}
 

@@ -1,7 +1,7 @@
-"""Draw points on one pair of axes. A colour stands for a series, and a mark for a source."""
+"""Draw points on one pair of axes. A colour stands for a system, and a mark for a source."""
 
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import cycle
 from typing import Any
@@ -21,7 +21,7 @@ from netsm4.analysis.tables import heading, number
 from netsm4.errors import Netsm4Error
 
 Marks = dict[str, Artist]  # what a legend shows, by its text
-Pen = tuple[str, str, Any]  # the colour, the marker and the dash of a series
+Pen = tuple[str, str, int]  # a series' colour and marker, and the number of its dash and cross
 
 _KINDS = ("lines", "bars", "points")
 _DRAWN = ("program", "system", "source", "setup", "low", "high", "saturated", "remark")
@@ -98,7 +98,7 @@ class Chart:
         figure.add_legends(systems, sources | self.reference(axes))
 
     def plot(
-        self, axes: Axes, points: pd.DataFrame, kind: str, colours: Iterable[str]
+        self, axes: Axes, points: pd.DataFrame, kind: str, colours: list[str]
     ) -> tuple[Marks, Marks]:
         """Draw the chosen points, and return the legend's marks for systems and for sources."""
         if kind not in _KINDS:
@@ -108,8 +108,10 @@ class Chart:
         slots = kind == "bars" or self.x == "program"
         points = self._in_slots(axes, points) if slots else self._on_a_scale(axes, points)
         systems: Marks = {}
-        pens = zip(colours, cycle(_MARKERS), cycle(_DASHES))
-        for (_, alike), pen in zip(points.groupby("name", sort=False), pens, strict=False):
+        for nth, (_, alike) in enumerate(points.groupby("name", sort=False)):
+            # Where series share a colour, the first of each colour has a solid line.
+            dash = colours[:nth].count(colours[nth]) if len(set(colours)) < len(colours) else nth
+            pen = colours[nth], _MARKERS[nth % len(_MARKERS)], dash % len(_DASHES)
             # The paper's values come last, so that the legend shows a line or a filled mark.
             alike = alike.sort_values("source", key=lambda sources: sources == "published")
             for _, rows in alike.groupby(["system", "source", "details"], sort=False):
@@ -131,7 +133,7 @@ class Chart:
         if kind == "bars":
             mark = axes.bar(at, values, 0.92 * rows["width"], **style)[0]
         elif self.y == "share":  # of a cumulative distribution
-            (mark,) = axes.step(at, values, where="post", color=pen[0], ls=pen[2])
+            (mark,) = axes.step(at, values, where="post", color=pen[0], ls=_DASHES[pen[2]])
         else:  # A line through one point would not show, so it becomes a cross.
             alone = _style(source, "points", pen) if len(rows) == 1 else {}
             (mark,) = axes.plot(at, values, **style | alone)
@@ -195,19 +197,19 @@ def _style(source: str, kind: str, pen: Pen) -> dict[str, Any]:
     if kind == "bars":
         fill = {"published": 0.1, "measured": 1.0}.get(source, 0.55)
         return {"facecolor": (colour, fill), "edgecolor": colour, "linewidth": 0.8}
-    style = {"color": colour, "ls": dash if kind == "lines" else ""}
+    style = {"color": colour, "ls": _DASHES[dash] if kind == "lines" else ""}
     if source == "published":
         return style | {"ls": "", "marker": marker, "mfc": "none", "ms": 1.7 * size, "zorder": 4}
     if source == "measured":
         return style | {"marker": marker, "zorder": 3}
-    return style if kind == "lines" else style | {"marker": "x", "ms": 1.2 * size}
+    return style if kind == "lines" else style | {"marker": "x+*1"[dash], "ms": 1.2 * size}
 
 
 def _source_marks(axes: Axes, points: pd.DataFrame, kind: str) -> Marks:
     """Return a grey mark for each source, which explains how that source is drawn."""
     marks: Marks = {}
     for source, rows in points.groupby("source", sort=False):
-        style = _style(str(source), kind, (GREY, "o", "-"))
+        style = _style(str(source), kind, (GREY, "o", 0))
         mark = axes.fill([], [], **style) if kind == "bars" else axes.plot([], [], **style)
         names = rows["program"].unique()
         reproduced = [name for name in names if builds.is_as_published(name)]
@@ -217,11 +219,13 @@ def _source_marks(axes: Axes, points: pd.DataFrame, kind: str) -> Marks:
 
 
 def _own_colours(points: pd.DataFrame) -> list[str]:
-    """Give each series its design's colour, or a spare one if an earlier series has taken that."""
-    colours, spare = list[str](), cycle(SPARE_COLOURS)
-    for program in points.drop_duplicates("name")["program"]:
-        own = look(builds.design_of(program)).colour
-        colours.append(own if own and own not in colours else next(spare))
+    """Give each series its design's colour, unless another design or measurement has taken it."""
+    colours, spare, owners = [], cycle(SPARE_COLOURS), dict[tuple[str, bool], Any]()
+    for name, rows in points.groupby("name", sort=False):
+        design, measured = builds.design_of(rows["program"].iloc[0]), "measured" in set(rows.source)
+        colour, owner = look(design).colour, name if measured else design
+        free = colour and owners.setdefault((colour, measured), owner) == owner
+        colours.append(colour if free else next(spare))
     return colours
 
 

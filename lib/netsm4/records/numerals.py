@@ -36,7 +36,7 @@ def parse(text: str, column: Column, proved: set[str], separator: str) -> float:
     either = _EITHER.match(text)
     grouped = either or _THOUSANDS.match(text)
     if grouped and not (either and _is_decimal(text, either[1], column, proved, separator)):
-        text = text.replace(grouped[1], "")
+        text = grouped[0].replace(grouped[1], "") + text[grouped.end() :]
     if not _NUMBER.fullmatch(text):
         raise ValueError("which is not a number; correct it")
     value = float(text.replace(",", "."))

@@ -14,10 +14,6 @@ _SIZES = (64, 128, 256)
 _NO_NIC = "This needs a SmartNIC. Our version runs on a switch, which says nothing about a NIC."
 
 
-def _rate(facts: Facts, program: str, size: int) -> Span:
-    return facts.rate(program, size, loop_ports=None, unit="mpps")
-
-
 def _cut(facts: Facts, size: int, end: str) -> Span:
     """Return the `min` or the `max` of the primitives' savings in latency, in percent."""
     rows = [row for name in PRIMITIVES for row in facts.rows("latencies", name, payload_bytes=size)]
@@ -42,7 +38,8 @@ CLAIMS = (
         Claim(
             f"primitives.{program.replace('-', '_')}.{size}.mpps",
             f"The message rate of “{look(program).label}” with {size} B messages",
-            RATE, BY_MEASUREMENT, partial(_rate, program=program, size=size), _NO_NIC,
+            RATE, BY_MEASUREMENT,
+            partial(Facts.rate, design=program, size=size, loop_ports=None, unit="mpps"), _NO_NIC,
         )
         for program in PRIMITIVES
         for size in _SIZES
