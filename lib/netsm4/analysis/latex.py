@@ -3,6 +3,7 @@
 import textwrap
 import unicodedata
 from collections.abc import Collection, Iterator
+from itertools import accumulate
 
 import pandas as pd
 
@@ -41,8 +42,8 @@ def table(cells: pd.DataFrame, numeric: Collection[str], label: str, caption: st
     letters = {name: min(count, _WRAP_LETTERS) for name, count in longest.items()}
     widths = pd.Series(letters) + 2  # The space between two columns is as wide as two letters.
     if (width := widths[parts[0]].sum()) > _PAGE_LETTERS:
-        room = _PAGE_LETTERS - widths[["Row", first]].sum() - widths[rest].max()
-        sets = widths[rest].groupby(widths[rest].cumsum() // room)
+        room = _PAGE_LETTERS - widths[["Row", first]].sum()
+        sets = widths[rest].groupby(_batches(widths[rest], room))
         parts = [["Row", first, *columns.index] for _, columns in sets]
     lines = [r"% Needs \usepackage{graphicx}.", _STACKED]
     for nth, tabular in enumerate(t for p in parts for t in _tabulars(cells[p], letters, numeric)):
@@ -93,7 +94,13 @@ def _tabulars(cells: pd.DataFrame, letters: dict, numeric: Collection[str]) -> I
     rows = pd.DataFrame({name: cells[name].apply(cell, name=name) for name in sides})
     heights = rows.map(lambda stack: stack.count(r"\\") + 1).max(axis="columns")
     head = [cell(name, name, "b") for name in sides]
-    for _, page in rows.groupby(heights.cumsum() // _PAGE_LINES):
+    for _, page in rows.groupby(_batches(heights, _PAGE_LINES)):
         top, *body = ("    " + " & ".join(row) + r" \\" for row in (head, *page.to_numpy()))
         ruled = [r"    \hline", top, r"    \hline", *body, r"    \hline"]
         yield [rf"  \begin{{tabular}}{{{''.join(sides.values())}}}", *ruled, r"  \end{tabular}}"]
+
+
+def _batches(sizes: pd.Series, room: int) -> pd.Series:
+    """Number the items so that each batch takes as many of them as fit."""
+    used = accumulate(sizes, lambda so_far, size: so_far + size if so_far + size <= room else size)
+    return sizes.eq(list(used)).cumsum()

@@ -77,7 +77,8 @@ def _keys(facts: Facts, design: str) -> Span:
         return Span.between(1, 1, math.inf)
     most = facts.take(facts.rows("keys", design), f"keys of {design}")[0]
     keys, possible = most["keys"], most["possible"]
-    facts.note(f"{most['program']} holds {keys:,} key{'s' * (keys != 1)}. {most['note']}".strip())
+    facts.note(f"{most['program']} holds {keys:,} key{'s' * (keys != 1)}.")
+    facts.note(most["note"])
     if possible > keys:
         untried = f"above {keys:,}" + f" and below {possible + 1:,.0f}" * (possible < math.inf)
         facts.trail.unknown = f"No count {untried} was tried for {most['program']}."
