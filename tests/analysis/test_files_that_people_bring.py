@@ -143,12 +143,18 @@ def test_only_numbered_columns_of_a_wide_table_are_trials():
     ("cells", "said"),
     [
         ({"program": "x", "64 B": 7, "128 B": 4}, "number their headings"),
+        ({"program": "x", "trial": 2, "run 1": 7, "run 2": 4}, "2 columns are trial"),
         ({"Ours (Mbps)": 70}, "would read mbps as gbps"),
     ],
 )
 def test_a_wide_table_that_would_be_misread_is_refused(cells, said):
     with pytest.raises(Netsm4Error, match=said):
         read_paths(pd.DataFrame([cells]), wide="gbps", settings={"payload_bytes": 64})
+
+
+def test_a_wide_table_with_no_rows_is_skipped():
+    records = read_paths(pd.DataFrame(columns=["payload_bytes", "A", "B"]), wide="gbps")
+    assert records.skipped == ["DataFrame: it has a header and no rows"]
 
 
 def test_a_header_with_an_empty_corner_is_not_passed_over(tmp_path):

@@ -39,7 +39,22 @@ def test_one_run_in_clear_serves_the_conditions_that_it_leaves_empty(run):
     assert figures.fig8b(run.evidence()).rows["overhead_us"].dropna().tolist() == [23.4, 23, 24]
 
 
-def test_a_run_of_many_sizes_with_no_run_in_clear_gets_one_warning(run):
-    run.write("r.csv", TRIPS, *(f"100,yes,{2**n},1,27" for n in range(12)))
-    (warning,) = run.evidence().warnings
-    assert "r.csv:2: no unencrypted run" in warning
+def test_each_run_with_no_run_in_clear_gets_one_warning_however_many_sizes_it_has(run):
+    run.write("r.csv", RATES, "25,yes,4096,1,23", "100,yes,4096,1,90")
+    run.write("t.csv", TRIPS, *(f"100,yes,{2**n},1,27" for n in range(12)))
+    named = [line.partition(": no unencrypted")[0][-7:] for line in run.evidence().warnings]
+    assert named == ["r.csv:2", "r.csv:3", "t.csv:2"]
+
+
+def test_fig_8a_draws_the_run_in_clear_of_every_pair(run):
+    rows = (",100,0,1024,1,80", ",100,0,4096,1,92", ",25,0,4096,1,23")
+    rows += ("sm4-4x2,100,1,1024,1,78", "sm4-ctr,100,1,4096,1,90")
+    run.write("r.csv", f"program,{RATES}", *rows)
+    drawn = figures.fig8a(run.evidence()).rows.query("program == 'clear'")
+    assert sorted(drawn["gbps"]) == [23, 80, 92]
+
+
+def test_an_overhead_cites_both_of_its_runs(run):
+    run.write("clear.csv", TRIPS, "100,no,64,1,4")
+    run.write("enc.csv", TRIPS, "100,yes,64,1,27")
+    assert any("clear.csv" in o and "enc.csv" in o for o in figures.fig8b(run.evidence()).origins)

@@ -193,6 +193,18 @@ def test_builds_are_ranked_by_keys_only_if_no_untried_count_could_reorder_them(
     assert run.verdict("sm4.keys_ranked")["verdict"] == verdict
 
 
+@pytest.mark.parametrize("answers", [("true", "false"), ("false", "true")])
+def test_a_count_of_keys_that_worked_once_is_held(run, answers):
+    run.write("k.csv", "program,keys,accepted", *(f"sm4-4x2,3838,{one}" for one in answers))
+    row = run.verdict("sm4.4x2.keys")
+    assert (row["verdict"], row["high"]) == ("confirmed", None) and "tried" not in row["why"]
+
+
+def test_a_note_does_not_hide_why_more_keys_were_refused(run):
+    run.write("k.csv", "program,keys,accepted,limit,note", "sm4-4x2,2000,true,table full,Monday")
+    assert "refused: table full." in run.verdict("sm4.4x2.keys")["why"]
+
+
 def test_counted_passes_of_two_setups_beside_a_modelled_peak_are_judged(run):
     rows = (f"sm4-4x2,64,8,0,106,110,110,emulated,{lab}" for lab in "ab")
     run.write("p.csv", f"{LOOPS},source,lab", *rows)

@@ -121,6 +121,12 @@ def test_build_that_does_not_fit_is_marked_wherever_it_is_drawn(run):
     ]
 
 
+def test_a_users_own_refusal_outranks_our_record_of_the_build(run):
+    run.write("r.csv", "program,sram,tcam,vliw,phv,hash_units,fits", "sm4-fast,,,,,,false")
+    run.write("s.csv", RATES, "sm4-fast,64,12,1,modelled")
+    assert figures.faster(run.evidence()).rows["setup"].tolist() == ["does not fit the chip"]
+
+
 def test_the_papers_figure_has_the_build_that_decides(run):
     run.write("s.csv", RATES, "sm4-4x2,64,6.8,1,modelled", "sm4-4x2-paper,64,7.3,1,modelled")
     assert figures.fig7a(run.evidence()).rows["gbps"].tolist() == [7.365, 7.3]

@@ -41,3 +41,8 @@ def test_someone_elses_manifest_is_left_alone(tmp_path, text):
     with pytest.raises(Netsm4Error, match="manifest.json"):
         record(tmp_path, "a.csv", "netsm4 measure throughput")
     assert (tmp_path / "manifest.json").read_text() == text
+
+
+def test_a_frames_own_columns_can_be_given_as_the_columns():
+    rows = pd.DataFrame({"a": [1], "b": [2.5]})
+    assert csv_text(rows, rows.columns[::-1]) == "b,a\n2.5,1\n"

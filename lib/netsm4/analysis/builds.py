@@ -55,7 +55,7 @@ def with_chips_named(rows: pd.DataFrame) -> pd.DataFrame:
     labels = {text: "" if target is TOFINO1 else target.label for text, target in targets.items()}
     names = {text: targets.get(text, TOFINO1).name for text in said.unique()}
     model = {f"{OWN}switch_model": said.where(models, "")} if models.any() else {}
-    return rows.assign(chip=said.replace(labels), target=said.replace(names), **model)
+    return rows.assign(chip=said.replace(labels), target=said.map(names).astype(str), **model)
 
 
 def marked_in_setup(points: pd.DataFrame, where: pd.Series, words: str | pd.Series) -> pd.DataFrame:

@@ -109,11 +109,11 @@ class Evidence:
     @property
     def warnings(self) -> list[str]:
         """Warn of rows to take with care: unsaturated sweeps, impossible rates, stale records."""
-        points = stacked([self.rates, pairing.best_rates(self.rdma_rates), self.round_trips])
-        points = points.query("unusable != '' and source == 'measured'")
+        trips = self.round_trips.drop_duplicates([*pairing.RUN, "unusable"])
+        points = stacked([self.rates, pairing.best_rates(self.rdma_rates), trips])
         lines = (
             f"{citations.first_line(row['blamed'])}: {row['unusable']}, so it tests no claim"
-            for row in points.drop_duplicates(["program", "setup", "unusable"]).to_dict("records")
+            for row in points.query("unusable != '' and source == 'measured'").to_dict("records")
         )
         return [*self.doubts, *sweeps.unsaturated(self.trials), *dict.fromkeys(lines)]
 
@@ -127,7 +127,8 @@ class Evidence:
         simulated = points["source"].isin(["modelled", "emulated"])
         if simulated.any():
             compiled = stacked([self.records["resources"], read_file(RECORDS / "resources.csv")[1]])
-            fits = compiled.groupby(["program", "target"])["fits"].any()
+            by_file = compiled.groupby(["program", "target", "file"], sort=False)["fits"].any()
+            fits = by_file.groupby(["program", "target"]).first()  # The user's files come first.
             unfit = simulated & builds_of(points).isin(fits.index[~fits])
             points = marked_in_setup(points, unfit, "does not fit the chip")
         given = points["origin"].map(lambda origin: citations.cites_any(origin, self.given))

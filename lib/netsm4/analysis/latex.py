@@ -36,7 +36,8 @@ _STACKED = r"\providecommand\stacked[3]{\begin{tabular}[#1]{@{}#2@{}}#3\end{tabu
 
 def table(cells: pd.DataFrame, numeric: Collection[str], label: str, caption: str) -> str:
     """Write a float for each page of rows, and for each set of columns that fits across a page."""
-    (first, *rest), parts = cells.columns, [list(cells.columns)]
+    first, *rest = cells.columns
+    parts = [[first, *rest]]
     cells = cells.assign(Row=[str(nth + 1) for nth in range(len(cells))])
     longest = {name: max(map(len, [*cells[name], *name.split()])) for name in cells.columns}
     letters = {name: min(count, _WRAP_LETTERS) for name, count in longest.items()}
@@ -103,4 +104,4 @@ def _tabulars(cells: pd.DataFrame, letters: dict, numeric: Collection[str]) -> I
 def _batches(sizes: pd.Series, room: int) -> pd.Series:
     """Number the items so that each batch takes as many of them as fit."""
     used = accumulate(sizes, lambda so_far, size: so_far + size if so_far + size <= room else size)
-    return sizes.eq(list(used)).cumsum()
+    return (sizes == list(used)).cumsum()  # A batch starts where it holds only that item.

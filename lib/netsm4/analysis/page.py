@@ -28,9 +28,7 @@ TITLES = {"index": "Front page", "claims": "All claims", **_APART, "data": "The 
 
 _ONLY_IN_CSV = ["id", "within_aim"]  # these repeat other columns, for scripts
 _BOUNDS = ("at least", "at most", "below", "above")
-_SINGULAR = {"passes": "pass", "entries": "entry"} | {
-    f"{unit}s": unit for unit in ("key", "loop", "port", "resubmit", "round", "stage", "table")
-}
+_COUNTED = ("keys", "loops", "ports", "resubmits", "rounds", "stages", "tables")
 
 
 def markdown_pages(report: "Report", raw: RawRows) -> dict[str, str]:
@@ -111,7 +109,7 @@ def _amount(value: float | str | None, unit: str = "") -> str:
     if pd.isna(value) or isinstance(value, str):
         return value if isinstance(value, str) else ""
     value = round(value, 2) if unit == "%" else value
-    unit = _SINGULAR.get(unit, unit) if value == 1 else unit
+    unit = unit.removesuffix("s") if value == 1 and unit in _COUNTED else unit
     shown = f"{value:,.5g}" if abs(value) < 1e4 else tables.number(value)
     return shown + {"%": "%", "x": "×", "us": "\xa0µs", "": ""}.get(unit, f"\xa0{unit}")
 

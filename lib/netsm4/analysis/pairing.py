@@ -22,6 +22,7 @@ _MOST_OF_CLEAR = 1.1  # Two runs that both fill a link differ by less than this.
 ROCE_PAYLOAD_BYTES, PATH_MTU = 12 + 4, 256
 _UDP_FRAME_BYTES = 14 + 20 + 8
 
+RUN = ["source", "program", "setup", "link_gbps"]  # One run of perftest covers many sizes.
 _place = itemgetter("source", "link_gbps", "bytes", "chip", "port_gbps")
 
 
@@ -50,8 +51,8 @@ def rdma_points(records: Records, value: str) -> pd.DataFrame:
     for row in (row for row in rows if row["program"] == "clear"):
         in_clear.setdefault(_place(row), []).append(row)
     pairs = [_pair(row, in_clear.get(_place(row), []), shared, value) for row in rows]
-    found = pd.DataFrame(pairs, columns=["baseline", "overhead_us", "unusable", "blamed"])
-    return points.join(found.astype({"overhead_us": float}))
+    found = pd.DataFrame(pairs, columns=["baseline", "overhead_us", "unusable", "blamed", "origin"])
+    return points.drop(columns="origin").join(found.astype({"overhead_us": float, "origin": str}))
 
 
 def best_rates(points: pd.DataFrame) -> pd.DataFrame:
@@ -60,7 +61,7 @@ def best_rates(points: pd.DataFrame) -> pd.DataFrame:
     Short messages seldom fill a link, so the verdict and the warnings rest on these alone.
     """
     ranked = points.assign(usable=points["unusable"] == "").sort_values(["usable", "gbps"])
-    return ranked.drop_duplicates(["source", "program", "setup", "link_gbps"], keep="last")
+    return ranked.drop_duplicates(RUN, keep="last")
 
 
 def roce_dropped(carried: pd.DataFrame) -> dict[str, float]:
@@ -73,7 +74,7 @@ def roce_dropped(carried: pd.DataFrame) -> dict[str, float]:
 def _pair(row: Row, candidates: list[Row], shared: list[str], value: str) -> tuple:
     """Choose the clear run that agrees in most conditions, and contradicts none that it states."""
     if row["program"] == "clear":
-        return None, None, "", ""
+        return None, None, "", "", row["origin"]
     fitting = [one for one in candidates if all(one[name] in ("", row[name]) for name in shared)]
     # Clear traffic does not loop, so its loop ports matter only to choose among several.
     ranked = [*shared, "loop_ports"]
@@ -94,8 +95,9 @@ def _pair(row: Row, candidates: list[Row], shared: list[str], value: str) -> tup
     elif value == "gbps" and clear[value] < FILLED_PERCENT / 100 * _most_gbps(row):
         rate = f"{clear[value]:g} of {row['link_gbps']:g} Gbps"
         unusable, blamed = f"the unencrypted run does not fill the link, with {rate}", clear
-    added = row[value] - clear[value] if clear and value == "rtt_us" and not unusable else None
-    return clear, added, unusable, blamed["origin"]
+    elif value == "rtt_us":
+        return clear, row[value] - clear[value], "", "", f"{row['origin']}\n{clear['origin']}"
+    return clear, None, unusable, blamed["origin"], row["origin"]
 
 
 def _most_gbps(row: Row) -> float:

@@ -60,7 +60,7 @@ class PaperFigure(Figure):
             for marks, side in zip(self._keys, ("lower", "upper"), strict=True):
                 texts = [textwrap.fill(text, letters, max_lines=3) for text in marks]
                 place: Any = f"outside {side} center"
-                for columns in range(min(len(texts), 4), 0, -1):
+                for columns in range(min(len(texts), 1 + letters // 15), 0, -1):
                     legend = self.legend(marks.values(), texts, loc=place, ncols=columns)
                     if columns == 1 or legend.get_window_extent().width < 0.97 * self.bbox.width:
                         break

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from itertools import chain
 
 from netsm4.analysis import figures, page, raw_rows
 from netsm4.analysis.citations import cites_any
@@ -16,6 +17,7 @@ from netsm4.records.writing import csv_text
 INDEX = "index.html"
 SOURCES = "report.json"  # the pages as Markdown and the files that they link to, for the site
 _SUFFIXES = (".csv", ".pdf", ".png", ".tex")
+_NOT_IN_SECTIONS = ("gains", "fig1", "fig2", "fig3", "fig4", "fig5")
 # The pages link to the manual and the course if `netsm4 reproduce` has left them in the folder.
 _NEIGHBOURS = {"README": "The manual", "notebooks/00-index": "The course"}
 
@@ -52,7 +54,8 @@ class Report:
         beside = {at: title for at, title in _NEIGHBOURS.items() if (out / f"{at}.html").exists()}
         written = write_files(out, files | page.html_pages(markdown, beside), REPORT)
 
-        earlier = [path for path in out.iterdir() if path.suffix in _SUFFIXES]
+        names = [*map(name_of, chain(*figures.SECTIONS.values())), *_NOT_IN_SECTIONS]
+        earlier = [out / f"{name}{end}" for name in names for end in _SUFFIXES]
         earlier += [out / f"{name}.html" for name in page.TITLES]
         earlier += (out / raw_rows.FOLDER).rglob("*")
         remove_own(set(earlier) - set(written), REPORT)

@@ -1,18 +1,15 @@
 """Reduce grouped rows to points: the mean over trials, its spread, and where it came from."""
 
 import re
-from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from netsm4.analysis import citations
-from netsm4.analysis.builds import marked_in_setup
+from netsm4.analysis.builds import is_as_published, marked_in_setup
 from netsm4.errors import Netsm4Error
 from netsm4.model.ports import SM4_SPLIT
-from netsm4.programs.as_published import SUFFIX
 from netsm4.programs.common.wire import SWITCH_IDS
 from netsm4.records.cells import FLAGS
 from netsm4.records.formats import OWN, SPREAD, conditions, own_columns, renaming
@@ -25,8 +22,6 @@ MOST_POINTS = 20_000
 _FREEDOMS = np.array([1, 2, 3, 4, 5, 6, 8, 10, 15, 30, np.inf])
 _T_95 = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.306, 2.228, 2.131, 2.042, 1.960)
 _TOO_MANY_STAGES = re.compile(r"\w+ supports up to (\d+) stages, using (\d+)")
-_REFUSED = "A larger count was refused: {}."
-_EVERY_ID = "That is one key for each of our switch ids, so it is not a limit of the chip."
 # The columns that say where a point lies, by which figures and claims choose their rows.
 _PLACE = (
     *("program", "source", "target", "payload_bytes", "loop_ports"),
@@ -53,10 +48,9 @@ def t_95(freedom: ArrayLike) -> np.ndarray:
 
 def rates(sweep: pd.DataFrame, trials: pd.DataFrame, summary: pd.DataFrame) -> pd.DataFrame:
     """Average peak throughput over the trials of sweeps and over summary rows."""
-    found = ["lossless_pps", "saturated", "swamped"]
-    given = summary.assign(saturated=True, swamped=False, lossless_pps=np.nan, lossless_gbps=np.nan)
+    given = summary.assign(saturated=True, swamped=False, lossless_gbps=np.nan)
     rows = stacked([trials, given])
-    keys = conditions("throughput", rows.drop(columns=found))
+    keys = conditions("throughput", rows.drop(columns=["saturated", "swamped"]))
     groups = rows.groupby(keys, dropna=False)
     points = _mean(rows, keys, "gbps").assign(
         mpps=groups["pps"].mean() / 1e6,
@@ -94,7 +88,7 @@ def latencies(samples: pd.DataFrame) -> pd.DataFrame:
         median_us=pooled.median(),
         p99_us=pooled.quantile(0.99),
         samples=pooled.size(),
-        each_sample=_values(pooled),
+        each_sample=pooled.agg(list),
     )
     return _labelled(_cited(points, rows), keys)
 
@@ -120,24 +114,31 @@ def builds(kind: str, rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def most_keys(tried: pd.DataFrame) -> pd.DataFrame:
-    """Find the largest count that worked, the most that is still `possible`, and a `note`."""
+    """Find the largest count that worked, the most that is still `possible`, and its `limit`."""
     keys = [key for key in conditions("keys", tried) if not _PROVENANCE.fullmatch(key)]
-    rows = tried.sort_values("keys", kind="stable")
-    answers = rows[["compiled", "accepted"]].map(lambda text: FLAGS.get(text.casefold()) is False)
-    refused, alike = answers.any(axis="columns"), [rows[key] for key in keys]
-    limits = rows["limit"][rows["limit"] != ""].map(plain_refusal)
-    above = pd.DataFrame({"limit": limits, "most": rows["keys"][refused] - 1}, rows.index)
-    above = above.groupby(alike, dropna=False).bfill()
-    # A count that was tried and accepted, with nothing refused, is not known to be the most.
-    unrefused = rows["keys"].where((rows["accepted"] == "") | above["limit"].notna(), np.inf)
-    rows["possible"] = above["most"].fillna(unrefused)
-    notes = above["limit"].map(lambda limit: "" if pd.isna(limit) else _REFUSED.format(limit))
-    notes = notes.mask(np.isinf(rows["possible"]), "No larger count was tried.")
+    answers = tried[["compiled", "accepted"]].map(lambda text: FLAGS.get(text.casefold()) is False)
+    rows = tried.assign(refused=answers.any(axis="columns")).sort_values(["keys", "refused"])
+    # Each row looks up to the next count that was refused, and to the next stated limit.
+    above = pd.DataFrame({"limit": rows["limit"].mask(rows["limit"] == "")})
+    above["refused"] = rows["keys"].where(rows["refused"])
+    above = above.groupby([rows[key] for key in keys], dropna=False).bfill()
+    found = rows.drop(columns="refused")[~rows["refused"]].drop_duplicates(keys, keep="last")
+    pairs = zip(found.to_dict("records"), above.loc[found.index].to_numpy(), strict=True)
+    ends = (_keys_possible(row, *limits) for row, limits in pairs)
+    points = builds("keys", _cited(found.set_index(keys), rows))
+    points[["possible", "limit"]] = pd.DataFrame(ends, columns=["possible", "limit"])
+    return points.assign(note=points["note"].where(points["note"] != "", points["limit"]))
+
+
+def _keys_possible(row: dict, limit: str, refused: float) -> tuple[float, str]:
+    """Return the most keys that a build might hold, and a sentence on what limits it."""
+    if pd.isna(limit) and pd.isna(refused):  # A count that was only stated is taken as the most.
+        return (np.inf, "No larger count was tried.") if row["accepted"] else (row["keys"], "")
+    why = "" if pd.isna(limit) else f"A larger count was refused: {plain_refusal(limit)}."
     # An as-published build has no key epochs, so it can use only one key for each switch id.
-    every_id = rows["program"].str.endswith(SUFFIX) & (rows["keys"] == len(SWITCH_IDS))
-    rows["note"] = rows["note"].where(rows["note"] != "", notes.mask(every_id, _EVERY_ID))
-    found = _cited(rows[~refused].drop_duplicates(keys, keep="last").set_index(keys), rows)
-    return builds("keys", found.drop(columns="possible")).assign(possible=found["possible"])
+    if is_as_published(row["program"]) and row["keys"] == len(SWITCH_IDS):
+        why = "That is one key for each of our switch ids, so it is not a limit of the chip."
+    return np.fmax(row["keys"], refused - 1), why
 
 
 def plain_refusal(message: str) -> str:
@@ -174,20 +175,13 @@ def _mean(trials: pd.DataFrame, keys: list[str], value: str) -> pd.DataFrame:
     least = found["min"].mask(alone, low.fillna(mean))
     most = found["max"].mask(alone, high.fillna(mean))
     spread = {"low": low, "high": high, "bars": bars, "std": std, "least": least, "most": most}
-    return pd.DataFrame({value: mean, "trials": count, "each": _values(groups[value]), **spread})
-
-
-def _values(groups: Iterable[tuple[Any, pd.Series]]) -> list[Any]:
-    return [values.tolist() for _, values in groups]
+    return pd.DataFrame({value: mean, "trials": count, "each": groups[value].agg(list), **spread})
 
 
 def _cited(points: pd.DataFrame, raw: pd.DataFrame) -> pd.DataFrame:
     """Make columns of the points' index, and cite all the raw rows of each point as `origin`."""
     keys = [str(name) for name in points.index.names]
-    points = points.reset_index()
-    if points.empty:
-        return points.assign(origin=pd.Series(dtype=str))
-    return points.merge(citations.of_each_group(raw, keys), on=keys, how="left")
+    return points.reset_index().merge(citations.of_each_group(raw, keys), on=keys, how="left")
 
 
 def _check_size(rows: pd.DataFrame, keys: list[str], points: int) -> None:

@@ -77,7 +77,7 @@ def number(value: float) -> str:
 
 def latex(rows: pd.DataFrame, label: str, caption: str) -> str:
     """Write all the rows as LaTeX that needs no package but graphicx."""
-    numeric = [heading(name) for name in rows.columns if _numeric(rows[name])]
+    numeric = [heading(name) for name in rows.select_dtypes("number").columns]
     return tex.table(cells(rows).rename(columns=heading), numeric, label, caption)
 
 
@@ -89,7 +89,7 @@ def html(rows: pd.DataFrame, links: Sequence[str] = (), caption: str = "") -> st
     shown = cells(rows.head(MOST_HTML_ROWS))
     if len(rows) > len(shown):
         caption = f"{caption} (the first {len(shown)} of {len(rows):,} rows)".strip()
-    sides = ["right" if _numeric(rows[column]) else "left" for column in shown]
+    sides = ["right" if rows[column].dtype.kind in "iuf" else "left" for column in shown]
 
     def line(tag: str, texts: list[str], last: str) -> str:
         inner = (
@@ -129,10 +129,6 @@ def _fixed(value: float) -> str:
 
 def _escaped(cell: Any) -> Any:
     return tex.text(cell) if isinstance(cell, str) else cell
-
-
-def _numeric(column: pd.Series) -> bool:
-    return pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
 
 
 def _cell(column: str, value: Any) -> str:

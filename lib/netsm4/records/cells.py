@@ -33,8 +33,9 @@ def typed_frame(sheet: Sheet, cells: pd.DataFrame, form: Format) -> pd.DataFrame
         codes, distinct = pd.factorize(texts.to_numpy())
         column = _column(str(heading), distinct, form)
         given[column] = codes, bare(list(distinct), column)
-        proved |= numerals.decimal_marks(given[column][1] * (column.type in NUMERIC))
-    typed, absent = {}, (np.zeros(len(cells), dtype=np.intp), [""] * (len(cells) > 0))
+        if column.type in NUMERIC:
+            proved |= numerals.decimal_marks(given[column][1])
+    typed, absent = {}, (np.zeros(len(cells), dtype=np.intp), [""] if len(cells) else [])
     for name, column in {column.name: column for column in (*form.columns, *given)}.items():
         (codes, words), values = given.get(column, absent), []
         for code, text in enumerate(words):

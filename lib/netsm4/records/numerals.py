@@ -11,6 +11,7 @@ _OTHER = {".": ",", ",": "."}
 _SPACED = re.compile(r"[ '’_\u00a0\u202f\u2009](?<=\d.)(?=\d{3}(?!\d))")
 _ONE_GROUP = r"^[+-]?[1-9]\d{0,2}([.,])\d{3}"
 _EITHER = re.compile(_ONE_GROUP + "$", re.MULTILINE)  # as in 7,365
+# These marks can only separate thousands, as in 1,234,567 or before the comma of 1.234,5.
 _THOUSANDS = re.compile(_ONE_GROUP + r"(?!$)(?:\1\d{3})*(?=$|(?!\1)[.,])", re.MULTILINE)
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?", re.ASCII)
 
@@ -26,9 +27,9 @@ def bare(cells: list[str], column: Column) -> list[str]:
 
 def decimal_marks(numbers: list[str]) -> set[str]:
     """Return the decimal marks of those bare numbers that can be read in only one way."""
-    certain = _EITHER.sub("", "\n".join(numbers))
-    rest = _THOUSANDS.sub("", certain)
-    return {_OTHER[mark] for mark in _THOUSANDS.findall(certain)} | (_OTHER.keys() & set(rest))
+    parts = _THOUSANDS.split(_EITHER.sub("", "\n".join(numbers)))
+    rest, thousands = "".join(parts[::2]), parts[1::2]
+    return {mark for mark in ".," if mark in rest or _OTHER[mark] in thousands}
 
 
 def parse(text: str, column: Column, proved: set[str], separator: str) -> float:

@@ -135,7 +135,8 @@ def _format_of(sheet: Sheet, headings: list[str]) -> Format:
 def _what_is_missing(sheet: Sheet, headings: list[str]) -> str:
     """Name what the nearest format lacks, of those formats whose results the sheet has."""
     if meant := formats_with(headings):
-        return _lack(min((form.missing(headings) for form in meant), key=len), headings)
+        nearest = max(meant, key=lambda f: len(f.named(headings)) - len(f.missing(headings)))
+        return _lack(nearest.missing(headings), headings)
     if not sheet.header_line:
         return _BARE_SAMPLES
     return (

@@ -82,7 +82,7 @@ def read_cells(sheet: Sheet, settings: Mapping[str, object]) -> pd.DataFrame:
     lines, flat, header = list[int](), list[str](), "".join(sheet.header).strip()
     for line, row in _rows(sheet):
         # Backticks end a table from Markdown.
-        if line <= sheet.header_line or "".join(row).strip("\ufeff \t\xa0`") in ("", header):
+        if line <= sheet.header_line or "".join(row).strip().strip("\ufeff`") in ("", header):
             continue
         if len(row) != width:
             if "".join(row[width:]).strip():
@@ -99,12 +99,12 @@ def read_cells(sheet: Sheet, settings: Mapping[str, object]) -> pd.DataFrame:
             line, text = filled[0]
             raise sheet.error(line, f"{text[:40]!r} is under no heading; name column {at + 1}")
         del cells[at]
+    cells = cells.rename(columns=dict(enumerate(sheet.headings)))
     present = {_KNOWN.get(heading, heading) for heading in sheet.headings}
-    added = {plain_heading(name): str(value) for name, value in settings.items()}
-    lacking = {
-        name: value for name, value in added.items() if _KNOWN.get(name, name) not in present
-    }
-    return cells.rename(columns=dict(enumerate(sheet.headings))).assign(**lacking)
+    for name, value in zip(map(plain_heading, settings), settings.values(), strict=True):
+        if _KNOWN.get(name, name) not in present:
+            cells.insert(cells.shape[1], name, str(value), allow_duplicates=True)
+    return cells
 
 
 def in_long_form(sheet: Sheet, cells: pd.DataFrame, result: str) -> pd.DataFrame:
@@ -134,7 +134,8 @@ def in_long_form(sheet: Sheet, cells: pd.DataFrame, result: str) -> pd.DataFrame
     for at, label in labels.items():
         check_unit(cells.columns[at], result)
         filled = [text.strip().casefold() not in NOTHING for text in cells.iloc[:, at]]
-        parts.append(kept.assign(**{result: cells.iloc[:, at]}).assign(**{holder: label})[filled])
+        added = pd.DataFrame({holder: label, result: cells.iloc[:, at]})
+        parts.append(pd.concat([kept, added], axis="columns").loc[filled])
     return pd.concat(parts or [cells])
 
 

@@ -16,9 +16,9 @@ _PLATEAU = 0.02  # Received rates within this share of each other are level.
 def trials(sweep: pd.DataFrame) -> pd.DataFrame:
     """Return one row for each trial of each point, with the file and line of its peak.
 
-    `pps` and `gbps` are the peak received. `lossless_pps` and `lossless_gbps` are the highest
-    received with at most 0.1% lost, and empty if every step lost more. A rate that was
-    offered more than once counts with its mean. A `swamped` trial offered too much at every step.
+    `pps` and `gbps` are the peak received. `lossless_gbps` is the highest rate received with at
+    most 0.1% lost, and is empty if every step lost more. A rate that was offered more than once
+    counts with its mean. A `swamped` trial offered too much at every step.
     """
     keys = [*conditions("sweep", sweep), "trial"]
     rows = sweep.sort_values("offered_pps", kind="stable", ignore_index=True)
@@ -38,12 +38,10 @@ def trials(sweep: pd.DataFrame) -> pd.DataFrame:
     level = second >= groups["received_pps"].transform("first") * (1 - _PLATEAU)
     swamped = (groups["_loss"].transform("first") > _SWAMPED) & ~level
     gbps_per_pps = rows["payload_bytes"] * 8 / 1e9
-    lossless = groups["_lossless"].transform("max")
     found = rows[[*keys, "cap", "file", "line"]].assign(
         pps=received,
         gbps=received * gbps_per_pps,
-        lossless_pps=lossless,
-        lossless_gbps=lossless * gbps_per_pps,
+        lossless_gbps=groups["_lossless"].transform("max") * gbps_per_pps,
         saturated=overloaded & ~swamped & groups["saturated"].transform("any"),
         swamped=swamped,
     )

@@ -29,13 +29,9 @@ def write_csv(
 
 def csv_text(rows: Rows, columns: Sequence[str] | None = None) -> str:
     """Return the text that `write_csv` would write."""
-    table = pd.DataFrame(rows if isinstance(rows, pd.DataFrame) else list(rows), dtype=object)
-    texts = (
-        (table.reindex(columns=list(columns)) if columns else table)
-        .map(_cell)
-        .rename(columns=_cell)
-    )
-    return texts.to_csv(index=False, lineterminator="\n")
+    table = pd.DataFrame(rows if isinstance(rows, pd.DataFrame) else map(dict, rows), dtype=object)
+    table = table if columns is None else table.reindex(columns=list(columns))
+    return table.map(_cell).rename(columns=_cell).to_csv(index=False, lineterminator="\n")
 
 
 def guarded(text: str) -> str:

@@ -78,7 +78,7 @@ def _keys(facts: Facts, design: str) -> Span:
     most = facts.take(facts.rows("keys", design), f"keys of {design}")[0]
     keys, possible = most["keys"], most["possible"]
     facts.note(f"{most['program']} holds {keys:,} key{'s' * (keys != 1)}.")
-    facts.note(most["note"])
+    facts.note(most["limit"])
     if possible > keys:
         untried = f"above {keys:,}" + f" and below {possible + 1:,.0f}" * (possible < math.inf)
         facts.trail.unknown = f"No count {untried} was tried for {most['program']}."
@@ -89,7 +89,8 @@ def _keys_ranked(facts: Facts) -> Span:
     first, *middle, last = (_keys(facts, design) for design in PAPER)
     if len({builds.is_as_published(row["program"]) for row in facts.trail.rows}) > 1:
         facts.trail.untested = "Some counts are of as-published builds, and some of hardened ones."
-    return every(a > b - 1 for keys in middle for a, b in ((first, keys), (keys, last)))
+    pairs = (pair for keys in middle for pair in ((first, keys), (keys, last)))
+    return every(more > fewer - 1 for more, fewer in pairs)  # Equal counts keep the order.
 
 
 def _most_keys(facts: Facts) -> Span:

@@ -92,17 +92,18 @@ def verdict(claim: Claim, evidence: Evidence) -> dict[str, Any]:
             cited += [*trail.cited, *(used["origin"] for used in trail.points)]
     row["why"] = " ".join(filter(None, dict.fromkeys([*why, *left_out])))
     row["raw_rows"] = citations.joined(cited)
-    touched = citations.cites_any(row["raw_rows"], evidence.given) or evidence.given and left_out
+    touched = citations.cites_any(row["raw_rows"], evidence.given) or (evidence.given and left_out)
     return row | {"published": _shown(claim, published), "touched": bool(touched)}
 
 
 def _decide(result: _Result) -> tuple[str, str]:
     """Return the verdict in one setup, and the first sentences of its reason."""
     claim, source, trail = result.claim, result.facts.source, result.facts.trail
-    if why := trail.untested or _rests_on_a_parameter(result) or trail.unknown * result.undecided:
+    if why := trail.untested or _rests_on_a_parameter(result):
         return NEEDS_HARDWARE, why
     if result.undecided:
-        return INCONCLUSIVE, _what_to_measure(trail)
+        why = trail.unknown or _what_to_measure(trail)
+        return (NEEDS_HARDWARE if trail.unknown else INCONCLUSIVE), why
     if result.holds_in(NOMINAL):
         if source == "published":
             return NEEDS_HARDWARE, "Only the paper's own numbers bear on this."

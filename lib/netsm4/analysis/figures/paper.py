@@ -180,4 +180,5 @@ def _best_on_each_link(points: pd.DataFrame) -> pd.DataFrame:
     clear = stacked([mates, pairing.best_rates(points[points["program"] == "clear"])])
     sizes = best["bytes"][best["source"] == "measured"]
     best["remark"] = sizes.map("{:,.0f} B".format) if sizes.nunique() > 1 else ""
-    return stacked([best, clear.drop_duplicates(["source", "setup", "link_gbps"])])
+    wanted = (clear.index < len(mates)) | ~clear.duplicated(["source", "setup", "link_gbps"])
+    return stacked([best, clear[wanted].drop_duplicates("origin")])

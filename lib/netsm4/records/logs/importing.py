@@ -77,7 +77,7 @@ def import_log(path: Paths, settings: Mapping[str, object] | None = None) -> Imp
         # A sweep's rows are the steps of one trial. Any other row repeats those of its size.
         point = tuple(map(row.get, ("payload_bytes", "bytes", "test")))
         trial = first_trial + repeats[point]
-        repeats[point] += log.kind != "sweep"
+        repeats[point] += 0 if log.kind == "sweep" else 1
         rows.append({**row, "trial": trial, "source": "measured", "log": path.name, **given})
     required = [column.name for column in FORMATS[log.kind].columns if column.required]
     return Imported(
