@@ -157,6 +157,11 @@ def test_sweep_that_never_saturates_is_named_and_drawn_as_a_bound(run):
     assert "Lower bound: no peak was found" in legend(figures.fig7a(evidence))
 
 
+def test_fig_7b_shows_the_whole_range_of_the_paper_beside_low_latencies(run):
+    run.write("l.csv", LATENCY, "sm4-4x2,64,1,5000")
+    assert figures.fig7b(run.evidence()).figure().axes[0].get_ylim()[1] > 40
+
+
 def test_latency_weighs_each_trial_alike(run):
     run.write("l.csv", LATENCY, *["sm4-4x2,64,1,10000"] * 3, "sm4-4x2,64,2,20000")
     evidence = run.evidence()

@@ -202,7 +202,7 @@ def _style(source: str, kind: str, pen: Pen) -> dict[str, Any]:
         return style | {"ls": "", "marker": marker, "mfc": "none", "ms": 1.7 * size, "zorder": 4}
     if source == "measured":
         return style | {"marker": marker, "zorder": 3}
-    return style if kind == "lines" else style | {"marker": "x+12"[dash], "ms": 1.2 * size}
+    return style if kind == "lines" else style | {"marker": "x+12"[dash], "ms": 1.7 * size}
 
 
 def _source_marks(axes: Axes, points: pd.DataFrame, kind: str) -> Marks:

@@ -223,9 +223,8 @@ def _from_strongest_source(
         for only_hardened in (False, True) if source == "measured" else (False,):
             results, nth, setups = [], 0, 1
             while nth < setups:  # A claim's first look-up shows how many setups there are.
-                facts = Facts(
-                    evidence, source, nth, NOMINAL, only_hardened, Trail(left_out=left_out)
-                )
+                trail = Trail(left_out=left_out)
+                facts = Facts(evidence, source, nth, only_hardened=only_hardened, trail=trail)
                 try:
                     results.append(_result(claim, published, facts))
                 except Skipped as missing:

@@ -87,6 +87,7 @@ def fig7b(evidence: Evidence) -> Exhibit:
 
     def band(axes: Axes) -> Marks:
         mark = axes.axhspan(low, high, color=look("sm4-4x2").colour, alpha=0.12, lw=0)
+        axes.set_ylim(top=max(axes.get_ylim()[1], 1.05 * high))
         return {"Paper's range for (4,2)": mark}
 
     note = f"The paper gives only a range, {low:g} to {high:g} µs."
