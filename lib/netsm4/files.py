@@ -22,7 +22,7 @@ P4SRC = _ROOT / "p4src"
 TESTBEDS = _ROOT / "testbeds"
 WIRESHARK = _ROOT / "wireshark"
 
-MAX_BYTES = 128 * 2**20  # of a file that a user brings
+_MAX_BYTES = 128 * 2**20  # of a file that a user brings
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[78])")
 # The system reports these without the name of the file that was being written.
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -59,8 +59,10 @@ def read_text(path: Path) -> str:
 
 def check_size(path: Path, size: int) -> None:
     """Refuse a file that holds more bytes than the limit."""
-    if size > MAX_BYTES:
-        raise Netsm4Error(f"{path}: larger than {MAX_BYTES >> 20} MiB; split it into several files")
+    if size > _MAX_BYTES:
+        raise Netsm4Error(
+            f"{path}: larger than {_MAX_BYTES >> 20} MiB; split it into several files"
+        )
 
 
 @contextmanager

@@ -186,6 +186,6 @@ def test_a_folder_says_what_it_skipped_and_reads_nothing_twice(saved, tmp_path):
 
 
 def test_a_file_past_the_limit_is_refused(saved, monkeypatch):
-    monkeypatch.setattr("netsm4.files.MAX_BYTES", 10)
+    monkeypatch.setattr("netsm4.files._MAX_BYTES", 10)
     with pytest.raises(Netsm4Error, match="split it"):
         read_file(saved(CLEAN))

@@ -20,7 +20,7 @@ def of_each_group(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """Return each group's `keys`, and the citation of its rows as `origin`."""
     files = rows.groupby([*keys, "file"], dropna=False)["line"].agg(runs).reset_index()
     groups = files.assign(origin=of_each_row(files)).groupby(keys, dropna=False, as_index=False)
-    return groups.agg(origin=("origin", "\n".join)).astype({"origin": str})
+    return groups.agg(origin=("origin", "\n".join))
 
 
 def runs(lines: ArrayLike) -> str:

@@ -181,6 +181,8 @@ def _mean(trials: pd.DataFrame, keys: list[str], value: str) -> pd.DataFrame:
 def _cited(points: pd.DataFrame, raw: pd.DataFrame) -> pd.DataFrame:
     """Make columns of the points' index, and cite all the raw rows of each point as `origin`."""
     keys = [str(name) for name in points.index.names]
+    if points.empty:  # Most kinds of row are absent, and grouping none of them takes time too.
+        return points.reset_index().assign(origin=pd.Series(dtype=str))
     return points.reset_index().merge(citations.of_each_group(raw, keys), on=keys, how="left")
 
 

@@ -47,9 +47,8 @@ def _gbps(log: Log, line: int, table: Table, values: dict[str, float]) -> tuple[
     average = values["BW average"]
     by_messages = values.get("MsgRate", 0) * values["#bytes"] * 8 / 1e3
     # JSON names no unit. The two are 119 times apart, so the rounded message rate tells which.
-    fitting = (
-        u for u, gbps in _GBPS_PER.items() if by_messages / 2 < average * gbps < 2 * by_messages
-    )
+    least, most = by_messages / 2, 2 * by_messages
+    fitting = (name for name, gbps in _GBPS_PER.items() if least < average * gbps < most)
     unit = table.units.get("BW average") or next(fitting, "")
     if (scale := _GBPS_PER.get(unit.lower())) is None:
         fault = f"{unit!r} is unknown" if unit else "cannot be worked out from MsgRate"

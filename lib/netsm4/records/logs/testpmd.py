@@ -45,9 +45,8 @@ def read(log: Log) -> None:
     if totals and "run_seconds" in log.settings:
         steps = [by_totals(reading, log) for reading in totals]
     else:
-        steps = steady_steps(
-            [display.reading() for display in displays if display.ports], log.notes
-        )
+        readings = [display.reading() for display in displays if display.ports]
+        steps = steady_steps(readings, log.notes)
     add_steps(log, steps)
     if not all(display.generating for display in displays):
         log.notes.append("Tx is an offered rate only after the log names txonly or flowgen")

@@ -6,6 +6,7 @@ import fcntl
 import os
 import socket
 import struct
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -52,6 +53,8 @@ class Namespace:
         self.run(add)
         self.run(lambda: _bring_up(name))
         far.run(lambda: _bring_up(far_name))
+        self.run(lambda: _wait_until_running(name))
+        far.run(lambda: _wait_until_running(far_name))
 
     def address(self, name: str, address: str, peer: str, peer_mac: str | None) -> None:
         """Give an interface its address, and a route to one peer. With a MAC, it needs no ARP."""
@@ -95,3 +98,13 @@ def _bring_up(name: str) -> None:
             fcntl.ioctl(any_socket, _SIOCETHTOOL, request)
     with IPRoute() as links:
         links.link("set", index=socket.if_nametoindex(name), state="up")
+
+
+def _wait_until_running(name: str) -> None:
+    """Wait up to 10 s for the kernel to notice the link. Until it does, it drops all frames."""
+    deadline = time.monotonic() + 10
+    with IPRoute() as links:
+        while links.get_links(socket.if_nametoindex(name))[0].get("IFLA_OPERSTATE") != "UP":
+            if time.monotonic() > deadline:
+                raise Netsm4Error(f"the interface {name!r} did not come up in 10 s; run this again")
+            time.sleep(0.005)
