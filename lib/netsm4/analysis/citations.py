@@ -25,11 +25,10 @@ def of_each_group(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
 
 def runs(lines: ArrayLike) -> str:
     """Write line numbers in order, with each unbroken run of them as `first-last`."""
-    ordered = np.unique(lines)
+    ordered = np.unique(np.asarray(lines))
     gaps = np.diff(ordered) > 1
-    ends = zip(
-        ordered[np.r_[True, gaps]].tolist(), ordered[np.r_[gaps, True]].tolist(), strict=True
-    )
+    firsts, lasts = ordered[1:][gaps].tolist(), ordered[:-1][gaps].tolist()
+    ends = zip([ordered[0], *firsts], [*lasts, ordered[-1]], strict=True)
     return ",".join(f"{first}-{last}" if last > first else str(first) for first, last in ends)
 
 
