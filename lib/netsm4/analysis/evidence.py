@@ -122,14 +122,18 @@ class Evidence:
         """Return each trial of a sweep, with the `file`, `line`, `pps` and `gbps` of its peak."""
         return sweeps.trials(self.records["sweep"])
 
+    @cached_property
+    def _unfit(self) -> pd.Index:
+        """List the builds that the compiler refuses. A user's record of one outranks ours."""
+        compiled = stacked([self.records["resources"], read_file(RECORDS / "resources.csv")[1]])
+        by_file = compiled.groupby(["program", "target", "file"], sort=False)["fits"].any()
+        fits = by_file.groupby(["program", "target"]).first()
+        return fits.index[~fits]
+
     def _marked(self, points: pd.DataFrame) -> pd.DataFrame:
         """Mark the user's points, and those of a simulated build that the compiler refuses."""
-        simulated = points["source"].isin(["modelled", "emulated"])
-        if simulated.any():
-            compiled = stacked([self.records["resources"], read_file(RECORDS / "resources.csv")[1]])
-            by_file = compiled.groupby(["program", "target", "file"], sort=False)["fits"].any()
-            fits = by_file.groupby(["program", "target"]).first()  # The user's files come first.
-            unfit = simulated & builds_of(points).isin(fits.index[~fits])
+        if (simulated := points["source"].isin(["modelled", "emulated"])).any():
+            unfit = simulated & builds_of(points).isin(self._unfit)
             points = marked_in_setup(points, unfit, "does not fit the chip")
         given = points["origin"].map(lambda origin: citations.cites_any(origin, self.given))
         return points.assign(given=given.astype(bool))
@@ -204,6 +208,6 @@ def _mark_stale(tables: dict[str, pd.DataFrame]) -> list[str]:
             for row in rows.loc[stale].to_dict("records")
         ]
     changed = builds_of(tables["resources"].query("source.str.endswith(@STALE)"))
-    for kind in tables.keys() & {"stages", "placement", "parser"}:  # which are of the same builds
+    for kind in tables.keys() & {"stages", "placement", "parser"}:  # These describe those builds.
         tables[kind].loc[builds_of(tables[kind]).isin(changed), "source"] += STALE
     return warnings

@@ -104,4 +104,4 @@ def _tabulars(cells: pd.DataFrame, letters: dict, numeric: Collection[str]) -> I
 def _batches(sizes: pd.Series, room: int) -> pd.Series:
     """Number the items so that each batch takes as many of them as fit."""
     used = accumulate(sizes, lambda so_far, size: so_far + size if so_far + size <= room else size)
-    return (sizes == list(used)).cumsum()  # A batch starts where it holds only that item.
+    return (sizes == list(used)).cumsum()  # A batch starts wherever the sum starts again.

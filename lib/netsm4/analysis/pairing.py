@@ -23,6 +23,7 @@ ROCE_PAYLOAD_BYTES, PATH_MTU = 12 + 4, 256
 _UDP_FRAME_BYTES = 14 + 20 + 8
 
 RUN = ["source", "program", "setup", "link_gbps"]  # One run of perftest covers many sizes.
+_PAIR = ["baseline", "overhead_us", "unusable", "blamed", "origin"]  # columns that pairing fills
 _place = itemgetter("source", "link_gbps", "bytes", "chip", "port_gbps")
 
 
@@ -51,7 +52,7 @@ def rdma_points(records: Records, value: str) -> pd.DataFrame:
     for row in (row for row in rows if row["program"] == "clear"):
         in_clear.setdefault(_place(row), []).append(row)
     pairs = [_pair(row, in_clear.get(_place(row), []), shared, value) for row in rows]
-    found = pd.DataFrame(pairs, columns=["baseline", "overhead_us", "unusable", "blamed", "origin"])
+    found = pd.DataFrame(pairs, columns=_PAIR)
     return points.drop(columns="origin").join(found.astype({"overhead_us": float, "origin": str}))
 
 
@@ -72,7 +73,7 @@ def roce_dropped(carried: pd.DataFrame) -> dict[str, float]:
 
 
 def _pair(row: Row, candidates: list[Row], shared: list[str], value: str) -> tuple:
-    """Choose the clear run that agrees in most conditions, and contradicts none that it states."""
+    """Return the row's `_PAIR`. Its clear run agrees in most conditions, and contradicts none."""
     if row["program"] == "clear":
         return None, None, "", "", row["origin"]
     fitting = [one for one in candidates if all(one[name] in ("", row[name]) for name in shared)]

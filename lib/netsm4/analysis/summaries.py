@@ -118,7 +118,7 @@ def most_keys(tried: pd.DataFrame) -> pd.DataFrame:
     keys = [key for key in conditions("keys", tried) if not _PROVENANCE.fullmatch(key)]
     answers = tried[["compiled", "accepted"]].map(lambda text: FLAGS.get(text.casefold()) is False)
     rows = tried.assign(refused=answers.any(axis="columns")).sort_values(["keys", "refused"])
-    # Each row looks up to the next count that was refused, and to the next stated limit.
+    # For each count, find the next larger one that was refused, and the next stated limit.
     above = pd.DataFrame({"limit": rows["limit"].mask(rows["limit"] == "")})
     above["refused"] = rows["keys"].where(rows["refused"])
     above = above.groupby([rows[key] for key in keys], dropna=False).bfill()

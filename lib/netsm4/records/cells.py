@@ -80,14 +80,15 @@ def _spread_in_our_unit(sheet: Sheet, rows: pd.DataFrame, results: list[Column])
         fault = f"the spread could be that of {result.name} or of {others[0].name}"
         raise sheet.error(rows["line"].iloc[0], f"{fault}; keep only one of them")
     mean = rows[result.name] / result.scale
-    for line in rows["line"][(rows["low"] - mean > 1e-9) | (mean - rows["high"] > 1e-9)]:
+    outside = (rows["low"] > mean * (1 + 1e-9)) | (rows["high"] < mean * (1 - 1e-9))
+    for line in rows["line"][outside]:
         raise sheet.error(line, "low and high must be the ends of an interval round the mean")
     to_gbps = rows["payload_bytes"] * 8 / 1e9 if result.name == "pps" else 1
     return rows[list(SPREAD)].mul(result.scale * to_gbps, axis="index")
 
 
 def bare(cells: list[str], column: Column) -> list[str]:
-    """Take from each cell what stands round its value."""
+    """Strip the spaces from each cell, and the unit too if the column holds numbers."""
     return numerals.bare(cells, column) if column.type in NUMERIC else list(map(str.strip, cells))
 
 

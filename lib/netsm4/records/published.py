@@ -32,7 +32,6 @@ def numbers(records: Records) -> pd.DataFrame:
             cited.assign(id=cited["id"] + f".{name}", quantity=name, value=cited[name], unit=unit)
         )
     table = pd.concat([part.reindex(columns=_COLUMNS) for part in parts], ignore_index=True)
-    table = table.query("source == 'published' and id != '' and value.notna()").astype(
-        {"line": int}
-    )
+    table = table.query("source == 'published' and id != '' and value.notna()")
+    table = table.astype({"line": int})
     return table.fillna({"relation": "equal", "program": "", "note": ""}).set_index("id")

@@ -184,9 +184,10 @@ class Facts:
 
     def beside(self, design: str, size: int, column: str, loop_ports: int | None = None) -> Span:
         """Return `gbps` or `latency_us` on other equipment, in the run of the rows used before."""
-        rows, what = self.rows("latencies", design), f"latency of {design}"
         if column == "gbps":
             rows, what = self._peaks(design, loop_ports)
+        else:
+            rows, what = self.rows("latencies", design), f"latency of {design}"
         run = self.trail.rows[0]["own_setup"]
         rows = [row for row in rows if (row["payload_bytes"], row["own_setup"]) == (size, run)]
         if not rows:
