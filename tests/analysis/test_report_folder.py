@@ -63,6 +63,13 @@ def test_point_and_verdict_link_to_all_their_rows_in_every_file(run, saved):
     assert (out / "raw/my-run/sweep.csv").read_bytes() == (run.path / "sweep.csv").read_bytes()
 
 
+def test_a_copy_keeps_its_name_unless_only_letter_case_tells_it_from_another():
+    rows = pd.DataFrame({"program": ["mine"], "payload_bytes": [64], "gbps": [7]})
+    addresses = RawRows(read_evidence({"Lab": rows, "lab": rows})).addresses
+    assert addresses["Lab DataFrame"] == "raw/Lab-DataFrame.csv"
+    assert addresses["lab DataFrame"] == "raw/lab-DataFrame-2.csv"
+
+
 def test_claims_read_as_plain_words(run, saved):
     run.write("k.csv", "program,keys", "chacha20,1")
     run.write("s.csv", SUMMARY, "sm4-4x2,64,7", "chacha20,64,4.5")

@@ -34,10 +34,11 @@ class RawRows:
         self.addresses: dict[str, str] = {}
         self.copies: dict[str, str] = {}
         self._files: dict[str, dict[str, Any]] = {}
+        taken: set[str] = set()  # Windows and macOS ignore the letter case of a file's name.
         for name, sheet in {sheet.name: sheet for sheet in evidence.records.sheets}.items():
-            address = self.addresses[name] = next(
-                a for a in _addresses(name) if a not in self.copies
-            )
+            address = next(a for a in _addresses(name) if a.casefold() not in taken)
+            self.addresses[name] = address
+            taken.add(address.casefold())
             text = self.copies[address] = _without_formulas(sheet)
             lines = ["", *text.split("\n")]
             self._files[name] = {"lines": lines, "header": lines[sheet.header_line], "peaks": {}}
@@ -69,7 +70,7 @@ class RawRows:
 
 def _addresses(name: str) -> Iterator[str]:
     """Yield the end of a path in letters that any system takes, then the same with a number."""
-    path = PurePath(name.lower())  # Some systems take two letter cases for one name.
+    path = PurePath(name)
     folders = [part for part in path.parent.parts[bool(path.anchor) :] if part != ".."]
     kept = folders[-2:] if name.startswith("data/") else folders[-1:]
     stem = "/".join(re.sub(r"[^\w-]+", "-", part)[:60] for part in (FOLDER, *kept, path.stem))
